@@ -1,0 +1,1 @@
+"""The magnifier map search of Ehinger & Wolfe (2016), and its guessing task."""
