@@ -1,0 +1,10 @@
+"""Synthetic towns seen from the air: the built-in maps.
+
+A recipe names the towns. `layout` and `lots` make each map's `plan`, which is geometry only;
+`camera` has it painted and photographs it; `sets` stores the results.
+"""
+
+from forage_lab.map_search.towns.recipe import recipe_names
+from forage_lab.map_search.towns.sets import cached_set, generate_set
+
+__all__ = ["cached_set", "generate_set", "recipe_names"]

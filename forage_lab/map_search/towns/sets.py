@@ -1,0 +1,182 @@
+"""Turning a recipe into a map set, in a folder of the user's choice or in the cache.
+
+Pictures are first drawn into a store, named by all that decides their look, and then linked
+into the set. So an interrupted run carries on, and sets that share a map draw it once.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from forage_lab.errors import ForageLabError
+from forage_lab.files import write_atomically
+from forage_lab.map_search.imagery import write_imagery
+from forage_lab.map_search.mapset import (
+    INDEX_FILE,
+    Map,
+    MapIndex,
+    MapSet,
+    example_path,
+    imagery_path,
+)
+from forage_lab.map_search.towns.recipe import MapOrder, read_orders
+
+GENERATOR_VERSION = 1  # Raise this with any change to the pictures: it retires cached maps.
+CREDIT = "Synthetic imagery drawn by Forage Lab"
+EXAMPLES = 6
+EXAMPLE_PX = 200
+MAX_WORKERS = 4  # Each holds an 8,000 px image.
+
+Progress = Callable[[int, int], None]
+_Job = tuple[Callable[[MapOrder, Path], None], MapOrder]
+
+
+def generate_set(recipe: str, out: Path, progress: Progress | None = None) -> MapSet:
+    """Draw a preset or a recipe file into `out`, calling `progress(maps done, maps in all)`."""
+    orders = read_orders(recipe)
+    store = out / "unfinished"
+    try:
+        in_use = out.exists() and any(out.iterdir()) and not store.is_dir()
+        if in_use or (out / INDEX_FILE).exists():
+            raise ForageLabError(f"{out} is not empty. Choose a new folder for the maps.")
+        map_set = _build(Path(recipe).stem, orders, store, out, progress)
+        shutil.rmtree(store)
+    except OSError as error:
+        raise ForageLabError(f"The maps cannot be written to {out}: {error}") from error
+    return map_set
+
+
+def cached_set(recipe: str, progress: Progress | None = None) -> MapSet:
+    """The recipe's set in the user's cache, after drawing whatever is missing from it."""
+    orders = read_orders(recipe)
+    name = Path(recipe).stem
+    cache = Path(os.environ.get("FORAGE_LAB_CACHE") or user_cache_path("forage-lab")) / "towns"
+    folder = cache.absolute() / f"{name}-{_key(orders)}"
+    if _is_whole(folder):
+        return MapSet.load(folder)
+    try:
+        return _build(name, orders, cache.absolute() / "drawn", folder, progress)
+    except OSError as error:
+        raise ForageLabError(
+            f"The maps cannot be written to the cache {cache}: {error}. "
+            "Free some space, or set FORAGE_LAB_CACHE to another folder."
+        ) from error
+
+
+def _key(content: object) -> str:
+    return hashlib.sha256(repr((GENERATOR_VERSION, content)).encode()).hexdigest()[:16]
+
+
+def _is_whole(folder: Path) -> bool:
+    """Disk cleaners remove single files from caches, so the index alone proves nothing."""
+    if not (folder / INDEX_FILE).is_file():
+        return False
+    index = MapSet.load(folder).index
+    paths = [imagery_path(folder, entry.id) for entry in index.maps]
+    paths += [example_path(folder, name) for name in index.examples]
+    return all(path.is_file() for path in paths)
+
+
+def example_orders(orders: list[MapOrder]) -> list[MapOrder]:
+    """Small extra views of the set's towns, one station in each. No map's id has a space."""
+    return [
+        replace(orders[n * len(orders) // EXAMPLES], id=f"example {n + 1}", stations=1, metres=400)
+        for n in range(EXAMPLES)
+    ]
+
+
+def _build(
+    name: str, orders: list[MapOrder], store: Path, folder: Path, progress: Progress | None
+) -> MapSet:
+    examples = {f"station-{n}.png": order for n, order in enumerate(example_orders(orders), 1)}
+    pictures = {imagery_path(folder, order.id): store / f"{_key(order)}.zip" for order in orders}
+    pictures |= {example_path(folder, n): store / f"{_key(o)}.png" for n, o in examples.items()}
+    jobs: list[_Job] = [(_draw_map, order) for order in orders]
+    jobs += [(_draw_example, order) for order in examples.values()]
+    store.mkdir(parents=True, exist_ok=True)
+    _run(dict(zip(pictures.values(), jobs, strict=True)), len(orders), progress)
+
+    entries = [(store / f"{_key(order)}.json").read_bytes() for order in orders]
+    index = MapIndex(
+        name=name,
+        synthetic=True,
+        credit=CREDIT,
+        examples=tuple(examples),
+        maps=tuple(map(Map.model_validate_json, entries)),
+    )
+    map_set = MapSet(folder, index)
+    with FileLock(store / f"{_key(orders)}.lock"):
+        if not _is_whole(folder):
+            for path, drawn in pictures.items():
+                _link(drawn, path)
+            map_set.save()
+    return map_set
+
+
+def _link(drawn: Path, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    try:
+        path.hardlink_to(drawn)
+    except OSError:  # Memory sticks and some network drives have no hard links.
+        shutil.copyfile(drawn, path)
+
+
+def _is_drawn(path: Path) -> bool:
+    return path.is_file() and (path.suffix != ".zip" or path.with_suffix(".json").is_file())
+
+
+def _run(jobs: dict[Path, _Job], maps: int, progress: Progress | None) -> None:
+    from joblib.externals import loky  # Slow to import, and a cache hit does without.
+
+    missing = [path for path in jobs if not _is_drawn(path)]
+    done = maps - sum(path.suffix == ".zip" for path in missing)
+    report = progress or (lambda _done, _total: None)
+    report(done, maps)
+    if not missing:
+        return
+    # With a timeout, workers end by themselves if this process is killed.
+    workers = loky.ProcessPoolExecutor(min(loky.cpu_count(), MAX_WORKERS), timeout=60)
+    try:
+        futures = {workers.submit(_draw_once, path, *jobs[path]): path for path in missing}
+        for future in as_completed(futures):
+            future.result()
+            if futures[future].suffix == ".zip":
+                done += 1
+                report(done, maps)
+    except BaseException:
+        workers.shutdown(kill_workers=True)
+        raise
+    workers.shutdown()
+
+
+def _draw_once(path: Path, draw: Callable[[MapOrder, Path], None], order: MapOrder) -> None:
+    with FileLock(path.with_suffix(".lock")):
+        if not _is_drawn(path):
+            draw(order, path)
+
+
+def _draw_map(order: MapOrder, path: Path) -> None:
+    from forage_lab.map_search.towns.camera import Camera
+    from forage_lab.map_search.towns.plan import plan_map
+
+    plan = plan_map(order)
+    write_atomically(path.with_suffix(".json"), plan.entry().model_dump_json())
+    write_imagery(Camera(plan).whole_map(), path)
+
+
+def _draw_example(order: MapOrder, path: Path) -> None:
+    from forage_lab.map_search.towns.camera import Camera
+    from forage_lab.map_search.towns.plan import plan_map
+
+    plan = plan_map(order)
+    draft = path.with_suffix(".part")
+    Camera(plan).close_up(plan.stations[0].centre, EXAMPLE_PX).save(draft, "PNG")
+    draft.replace(path)
