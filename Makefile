@@ -1,0 +1,55 @@
+# Set-up for Debian and Ubuntu. The README has the uv commands for Windows and macOS.
+
+# X and OpenGL libraries for PsychoPy and Qt, a font, a virtual screen, and venv to hold uv.
+SYSTEM_PACKAGES = libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render0 \
+	libxcb-render-util0 libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-xfixes0 libxcb-xinerama0 \
+	libxcb-xkb1 libxkbcommon-x11-0 libx11-xcb1 libxext6 libdbus-1-3 libfontconfig1 libglib2.0-0 \
+	libgl1 libegl1 libglu1-mesa libglx-mesa0 libgl1-mesa-dri libxi6 libxinerama1 libxxf86vm1 \
+	libsm6 libice6 fonts-dejavu-core xvfb xauth x11-xkb-utils xdotool openbox python3-venv
+UV = .tools/bin/uv
+BIN = .venv/bin
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: demo test test-long lint install system constraints
+
+demo: install
+	$(BIN)/forage-lab demo
+
+test: install
+	$(BIN)/pytest -n 2
+
+test-long: install
+	$(BIN)/pytest -n 2 -m long
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: system .venv/installed
+
+# A dry run names what is missing, and follows packages that a later Debian renamed.
+system:
+	@plan=$$(apt-get install --dry-run --no-upgrade --no-install-recommends $(SYSTEM_PACKAGES) 2>&1); \
+	if [ $$? -ne 0 ] || echo "$$plan" | grep -q '^Inst'; then \
+		echo "Installing with apt: $(SYSTEM_PACKAGES)"; \
+		$(SUDO) apt-get update -qq && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive \
+			apt-get install -y -qq --no-upgrade --no-install-recommends $(SYSTEM_PACKAGES); \
+	fi
+
+$(UV): | system
+	@echo "Installing uv into .tools/"
+	python3 -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+.venv/installed: pyproject.toml constraints.txt | $(UV)
+	@echo "Installing Forage Lab and the Python packages pinned in constraints.txt into .venv/"
+	$(UV) venv --quiet --allow-existing --python 3.11 .venv
+	$(UV) pip install --quiet --python .venv --compile-bytecode -c constraints.txt -e '.[dev]'
+	touch $@
+
+constraints: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
+		--no-annotate pyproject.toml -o constraints.txt

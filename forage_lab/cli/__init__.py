@@ -1,0 +1,32 @@
+"""The `forage-lab` command. Each command imports what it needs when it runs, to start quickly."""
+
+import io
+import sys
+
+import typer
+
+from forage_lab.cli import protocols, sessions
+from forage_lab.errors import ForageLabError
+
+app = typer.Typer(
+    help="Run and analyse experiments on when people stop searching.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(sessions.run)
+app.command()(sessions.resume)
+app.command()(sessions.simulate)
+app.command()(protocols.protocol)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A Windows pipe cannot encode Π.
+    try:
+        app(prog_name="forage-lab")
+    except (ForageLabError, OSError) as error:
+        typer.secho(f"Error: {error}", err=True, fg="red")
+        sys.exit(1)

@@ -1,0 +1,25 @@
+"""The command that hands a lab a protocol to edit."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from forage_lab.errors import ForageLabError
+
+
+def protocol(
+    preset: Annotated[str | None, typer.Argument(help="Leave out to list the presets.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write it to this new file.")] = None,
+) -> None:
+    """Print a preset protocol, or save a copy to edit or translate."""
+    from forage_lab.protocol import preset_names, preset_text
+
+    text = preset_text(preset) if preset else "\n".join(preset_names())
+    if out is None or preset is None:
+        typer.echo(text)
+    elif out.exists():
+        raise ForageLabError(f"{out} exists already. Choose another name.")
+    else:
+        out.write_text(text, encoding="utf-8")
+        typer.echo(f"Saved {out}. Give it to `forage-lab run` in place of the preset's name.")

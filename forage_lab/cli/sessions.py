@@ -1,0 +1,135 @@
+"""Commands that record sessions: run, resume and simulate."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from forage_lab.cli.options import Overrides, ProtocolName, Seed, Study
+from forage_lab.cli.terminal import onlooker, progress_bar
+from forage_lab.errors import ForageLabError
+
+if TYPE_CHECKING:
+    from forage_lab.record import Kind
+    from forage_lab.window.launch import Run
+
+Speed = Annotated[
+    float, typer.Option(min=1, max=1000, help="How fast a simulated participant's clock runs.")
+]
+
+
+def run(
+    protocol: ProtocolName,
+    study: Study,
+    participant: Annotated[str, typer.Option(help="An id, such as 007.")],
+    condition: Annotated[
+        str | None, typer.Option(help="By default, random and balanced within the study.")
+    ] = None,
+    rig: Annotated[
+        Path | None, typer.Option(help="The screen and distance. By default, STUDY/rig.toml.")
+    ] = None,
+    seed: Seed = None,
+    overrides: Overrides = None,
+    pilot: Annotated[bool, typer.Option("--pilot", help="Keep it apart from the data.")] = False,
+    repeat: Annotated[
+        bool, typer.Option("--repeat", help="Add a session for someone who has one.")
+    ] = False,
+    experimenter: Annotated[str, typer.Option(help="Who runs the session.")] = "",
+    consent: Annotated[str, typer.Option(help="Version of the consent form signed.")] = "",
+    demographic: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Such as age=23 or gender=woman.")
+    ] = None,
+    forager: Annotated[
+        str | None, typer.Option(help="Let this simulated participant play the window.")
+    ] = None,
+    speed: Speed = 1.0,
+) -> None:
+    """Run one participant, showing the live observer in this terminal."""
+    from forage_lab.catalog import PARADIGMS, load_protocol
+    from forage_lab.protocol.rig import find_rig
+    from forage_lab.study.enrolment import Enrolment
+    from forage_lab.window.launch import start_session
+
+    if speed != 1 and not forager:
+        raise ForageLabError("--speed is only for a simulated participant: add --forager.")
+    settings, booth = load_protocol(protocol, overrides or ()), find_rig(rig, study)
+    kind: Kind = (
+        "pilot" if pilot else "demo" if booth.assumed else "simulated" if forager else "real"
+    )
+    enrolment = Enrolment(
+        study,
+        settings,
+        participant,
+        kind=kind,
+        forager=forager,
+        condition=condition,
+        seed=seed,
+        repeat=repeat,
+        experimenter=experimenter,
+        consent=consent,
+        demographics=_pairs(demographic or []),
+    )
+    with onlooker(PARADIGMS[settings.paradigm]) as terminal:
+        ended = start_session(enrolment, booth, terminal, speed)
+    report_end(ended)
+
+
+def resume(
+    session: Annotated[Path, typer.Argument(metavar="SESSION_DIR", help="STUDY/sub-ID/ses-NN")],
+    rig: Annotated[Path | None, typer.Option(help="Only if the booth has changed.")] = None,
+    speed: Speed = 1.0,
+) -> None:
+    """Carry on after Escape, a crash or a power cut, with the same condition, score and clock."""
+    from forage_lab.catalog import PARADIGMS, protocol_of
+    from forage_lab.protocol import load_rig
+    from forage_lab.record import read_header
+    from forage_lab.window.launch import resume_session
+
+    with onlooker(PARADIGMS[protocol_of(read_header(session)).paradigm]) as terminal:
+        ended = resume_session(session, load_rig(rig) if rig else None, terminal, speed)
+    report_end(ended)
+
+
+def simulate(
+    protocol: ProtocolName,
+    study: Study,
+    participants: Annotated[
+        int, typer.Option(min=1, max=10_000, help="In all, balanced over the conditions.")
+    ],
+    forager: Annotated[
+        str, typer.Option(help="human-like, ideal, giving-up-time, random, and others by task.")
+    ] = "human-like",
+    seed: Seed = None,
+    overrides: Overrides = None,
+) -> None:
+    """Add simulated participants to a study. They play the real rules on a virtual clock."""
+    from forage_lab.catalog import PARADIGMS, load_protocol
+    from forage_lab.runner import simulation
+
+    settings = load_protocol(protocol, overrides or ())
+    with progress_bar("Making maps") as progress:
+        PARADIGMS[settings.paradigm].prepare(settings, progress)
+    with progress_bar("Simulating") as progress:
+        simulation.simulate(settings, study, participants, forager, seed, progress)
+    typer.echo(f"{participants} simulated participants ({forager}) are in {study}")
+
+
+def report_end(ended: "Run") -> None:
+    from forage_lab.catalog import protocol_of, summarise
+    from forage_lab.record import read_session
+
+    session = read_session(ended.folder, predictions=False)
+    summary, payment = summarise(session), protocol_of(session.header).payment
+    typer.echo(f"\nSaved in {ended.folder}")
+    typer.echo(
+        f"Status: {ended.status}. {summary.trials} trials, {summary.points} points. "
+        f"Payment due: {payment.describe(payment.due(summary.found))}."
+    )
+    if not session.outcome:
+        typer.echo(f'To carry on: forage-lab resume "{ended.folder}"')
+
+
+def _pairs(given: list[str]) -> dict[str, str]:
+    if wrong := [pair for pair in given if "=" not in pair]:
+        raise ForageLabError(f"--demographic takes KEY=VALUE, such as age=23, not {wrong[0]!r}.")
+    return dict(pair.split("=", 1) for pair in given)

@@ -1,0 +1,138 @@
+"""The ideal observer of Cain, Vul, Clark & Mitroff (2012), "Bayesian potential value estimation".
+
+Items are sampled one at a time. Distractors are replaced and found targets are not. The paper
+steps that chain numerically; because the order of finds does not depend on T, its posterior has
+a closed form, with N items, F found and S searched:
+
+    p(T | F, S) ∝ p(T) · T! / (T − F)! · (N − T)^(S − F)        for T ≥ F
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from forage_lab.model.probability import TINY, Floats, as_prior, log_of, normalise_log
+
+
+class ItemSearchObserver:
+    """Beliefs about one display, and the time at which to leave it.
+
+    `prior[T]` is the probability of T targets. A two-dimensional `prior` gives each trial its
+    own, one a row. Times are seconds from display onset, rates are targets a second, and every
+    method takes scalars or arrays.
+    """
+
+    def __init__(
+        self, prior: ArrayLike, n_items: int = 40, item_time: float = 0.25, step: float = 0.5
+    ) -> None:
+        self.prior = as_prior(prior)
+        most = self.prior.shape[-1] - 1
+        if most > n_items:
+            raise ValueError(f"prior runs to {most} targets, but n_items is only {n_items}")
+        if not (item_time > 0 and step > 0):
+            raise ValueError(f"item_time and step must be positive, not {item_time} and {step}")
+        self.n_items, self.item_time, self.step = n_items, item_time, step
+        self._counts = np.arange(most + 1)
+        self._log_prior = log_of(self.prior)
+        self._log_distractors = np.log(np.maximum(n_items - self._counts, TINY))
+        # Row F holds log T! / (T − F)!, the sum of log(T − i) for i < F.
+        factors = log_of(self._remaining(self._counts))
+        self._log_orders = np.vstack([np.zeros(most + 1), np.cumsum(factors, axis=0)])
+
+    def posterior(self, found: ArrayLike, elapsed: ArrayLike) -> Floats:
+        """p(T | F, S), with T on the last axis.
+
+        More finds than the prior allows leave nothing to believe in: the mass then goes to the
+        largest T not above F, so that no further target is expected.
+        """
+        found = self._checked(found)
+        fruitless = np.maximum(np.asarray(elapsed) / self.item_time - found, 0.0)
+        return normalise_log(
+            self._log_weights(found) + fruitless[..., None] * self._log_distractors
+        )
+
+    def potential_value(self, found: ArrayLike, elapsed: ArrayLike) -> Floats:
+        """Π = E[T − F] / (N − F) / item time: the rate expected from searching one more item."""
+        found = self._checked(found)
+        expected = (self.posterior(found, elapsed) * self._remaining(found)).sum(axis=-1)
+        return expected / np.maximum(self.n_items - found, 1) / self.item_time
+
+    def stop_time(self, found: ArrayLike, last_find: ArrayLike, rate: ArrayLike) -> Floats:
+        """Seconds after the last find (or onset) to the first step at which Π < `rate`.
+
+        NaN where Π never gets there, as with a rate of zero.
+        """
+        steps = np.floor((self._crossing(found, rate) - np.asarray(last_find)) / self.step) + 1
+        return np.maximum(steps, 0.0) * self.step
+
+    def crossing_time(self, found: ArrayLike, last_find: ArrayLike, rate: ArrayLike) -> Floats:
+        """`stop_time` without the grid: the moment at which Π reaches `rate`. Fits use this."""
+        return np.maximum(self._crossing(found, rate) - np.asarray(last_find), 0.0)
+
+    def _checked(self, found: ArrayLike) -> NDArray[np.int64]:
+        given = np.asarray(found)
+        if not ((given >= 0) & (given <= self.n_items) & (given == np.floor(given))).all():
+            raise ValueError(f"found must be whole numbers from 0 to {self.n_items}, not {given}")
+        return given.astype(np.int64)
+
+    def _remaining(self, found: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.maximum(self._counts - found[..., None], 0)
+
+    def _log_weights(self, found: NDArray[np.int64]) -> Floats:
+        """log of p(T) · T! / (T − F)!, the part of the posterior that does not change with time."""
+        weights = self._log_prior + self._log_orders[np.minimum(found, len(self._counts))]
+        impossible = np.isneginf(weights).all(axis=-1, keepdims=True)
+        if impossible.any():
+            nearest = self._counts == np.minimum(found, self._counts[-1])[..., None]
+            return np.where(impossible, log_of(nearest * 1.0), weights)
+        return weights
+
+    def _crossing(self, found: ArrayLike, rate: ArrayLike) -> Floats:
+        """Seconds from onset at which Π = `rate`: −∞ if it starts lower, NaN if it stays higher."""
+        found, rate = np.broadcast_arrays(self._checked(found), np.asarray(rate, dtype=float))
+        if self.prior.ndim > 1 or found.ndim == 0:
+            return self._solve_crossing(found, rate)
+        # A study has thousands of trials but few distinct pairs. Complex numbers sort as pairs.
+        pairs, index = np.unique(found + 1j * np.nan_to_num(rate), return_inverse=True)
+        return self._solve_crossing(pairs.real.astype(np.int64), pairs.imag)[index]
+
+    def _solve_crossing(self, found: NDArray[np.int64], rate: Floats) -> Floats:
+        # Π = rate where the posterior mean of (T − F − break_even) is zero.
+        break_even = rate * self.item_time * np.maximum(self.n_items - found, 1)
+        surplus = self._remaining(found) - np.nan_to_num(break_even)[..., None]
+        weights = self._log_weights(found)
+        for_staying = weights + log_of(np.maximum(surplus, 0.0))
+        for_leaving = weights + log_of(np.maximum(-surplus, 0.0))
+        never = np.isneginf(for_leaving).all(axis=-1)
+        solvable = ~never & ~np.isneginf(for_staying).all(axis=-1)
+        fruitless = np.where(never, np.nan, -np.inf)
+        fruitless[solvable] = _balance(
+            for_staying[solvable], for_leaving[solvable], self._log_distractors
+        )
+        return np.asarray((found + fruitless) * self.item_time, dtype=float)
+
+
+def _balance(falling: Floats, rising: Floats, slopes: Floats) -> Floats:
+    """For each row, the s ≥ 0 at which Σ exp(falling + s·slopes) = Σ exp(rising + s·slopes).
+
+    The log of their ratio falls steadily and almost linearly, so Newton's method needs few
+    steps; a bracket keeps it safe. Rows that are already past the balance at s = 0 give −∞.
+    """
+
+    def log_sum_and_slope(terms: Floats, s: Floats) -> tuple[Floats, Floats]:
+        exponents = terms + s[:, None] * slopes
+        peak = exponents.max(axis=-1)
+        scaled = np.exp(exponents - peak[:, None])
+        total = scaled.sum(axis=-1)
+        return peak + np.log(total), scaled @ slopes / total
+
+    s, low, high = np.zeros(len(falling)), np.zeros(len(falling)), np.full(len(falling), np.inf)
+    for _ in range(100):
+        above, above_slope = log_sum_and_slope(falling, s)
+        below, below_slope = log_sum_and_slope(rising, s)
+        gap = above - below
+        low, high = np.where(gap >= 0, s, low), np.where(gap < 0, s, high)
+        newton = s - gap / (above_slope - below_slope)
+        previous, s = s, np.where((newton >= low) & (newton <= high), newton, (low + high) / 2)
+        if (np.abs(s - previous) < 1e-9).all():
+            break
+    return np.where(high == 0, -np.inf, s)

@@ -1,0 +1,28 @@
+"""Small tools for discrete distributions, which lie along the last axis of an array."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+# Stands in for zero inside a logarithm, where an impossible event must not give NaN.
+TINY = 1e-300
+
+
+def as_prior(weights: ArrayLike) -> Floats:
+    """Check and normalise a prior over the number of targets."""
+    prior = np.array(weights, dtype=float, ndmin=1)
+    if not (np.isfinite(prior).all() and (prior >= 0).all() and (prior.sum(axis=-1) > 0).all()):
+        raise ValueError("prior must hold finite, non-negative weights that are not all zero")
+    return prior / prior.sum(axis=-1, keepdims=True)
+
+
+def log_of(probabilities: ArrayLike) -> Floats:
+    """The logarithm, with −∞ for zero and no warning."""
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities)
+
+
+def normalise_log(log_weights: Floats) -> Floats:
+    weights = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)

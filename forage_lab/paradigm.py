@@ -1,0 +1,88 @@
+"""What a paradigm gives the rest of the program. Each paradigm's package builds one `Paradigm`."""
+
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from forage_lab.protocol import Protocol
+from forage_lab.record import Event, Session, TrialEvents
+from forage_lab.scene import Scene, Size
+from forage_lab.script import Input, Script
+
+P = TypeVar("P", bound=Protocol)
+Progress = Callable[[int, int], None]  # Told how many are done, and of how many.
+
+# Purposes for `Setup.generator`. None is zero: NumPy ignores trailing zeros in a seed.
+STIMULUS_SEED, FORAGER_SEED = 1, 2
+
+
+@dataclass(frozen=True)
+class Setup(Generic[P]):
+    """Everything that decides what one participant is shown."""
+
+    protocol: P
+    condition: str
+    seed: int
+    window: Size
+    pixels_per_degree: float
+    # Sessions of the same study that inform this one, as guesses inform a map's prior.
+    related: Sequence[Session] = ()
+
+    def generator(self, *purpose: int) -> np.random.Generator:
+        """Random numbers for one purpose, such as one trial, whatever was drawn before."""
+        return np.random.default_rng([self.seed, *purpose])
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: typing.Literal["completed", "time_limit", "quit"]
+    t: float
+    debriefing: Scene
+
+
+class Task(typing.Protocol):
+    """One participant's experiment. Building it raises if the window is too small for it."""
+
+    @property
+    def notices(self) -> Sequence[str]:
+        """What the experimenter should be told before the start."""
+
+    def play(self, history: Sequence[Event]) -> Script[Ending]:
+        """Run to the end, carrying on from `history` if the session was begun before."""
+
+
+class Forager(typing.Protocol):
+    """A simulated participant."""
+
+    def react(self, event: Event) -> Sequence[Input]:
+        """See one logged event, and plan any input that follows from it, in order of time."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A session at a glance, finished or not."""
+
+    trials: int
+    found: int
+    points: int
+    progress: float  # From 0 to 1.
+    exclusion: str | None  # Why the protocol's rules exclude this participant, as things stand.
+    warnings: tuple[str, ...] = ()  # Rules that they are close to breaking, or losing trials to.
+
+
+@dataclass(frozen=True)
+class Paradigm(Generic[P]):
+    name: str
+    protocol: type[P]
+    task: Callable[[Setup[P]], Task]
+    foragers: Mapping[str, Callable[[Setup[P]], Forager]]
+    summarise: Callable[[P, Session], Summary]
+    # The participant's display at session time t, with the targets revealed, from the log alone.
+    mirror: Callable[[P, TrialEvents, float], Scene]
+    describe_prediction: Callable[[Event], str]
+    # Makes any stimuli that are slow to make, before a window opens.
+    prepare: Callable[[P, Progress], object] = lambda protocol, progress: None
+    informed_by: str | None = None  # The paradigm whose sessions go into `Setup.related`.

@@ -1,0 +1,87 @@
+"""Events, and reading them back from `events.jsonl`. Reading never alters the file."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+EVENTS_FILE = "events.jsonl"
+
+Event = dict[str, Any]
+
+
+def event(type: str, t: float, **fields: Any) -> Event:
+    """One thing that happened, at `t` seconds of session time."""
+    return {"type": type, "t": round(t, 6), **fields}
+
+
+def encode(event: Event) -> bytes:
+    return json.dumps(event, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+
+
+def _decode(line: bytes) -> Event | None:
+    try:
+        found = json.loads(line)
+    except ValueError:
+        return None
+    whole = isinstance(found, dict) and "type" in found and isinstance(found.get("t"), float | int)
+    return found if whole else None
+
+
+@dataclass(frozen=True)
+class Damage:
+    """An unreadable line that a crash cannot explain. It lies just before `events[index]`."""
+
+    line: int
+    index: int
+
+
+@dataclass
+class Log:
+    events: list[Event] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
+
+
+def read_log(folder: Path, *, predictions: bool = True) -> Log:
+    """Every readable event. Leaving out the live `predictions` makes it three times as fast.
+
+    A line torn by a crash is the last one, or the last before a resume, and is not damage.
+    """
+    log, unreadable = Log(), list[Damage]()
+    path = folder / EVENTS_FILE
+    for number, line in enumerate(path.read_bytes().split(b"\n") if path.exists() else (), 1):
+        if not predictions and not unreadable and _is_one_prediction(line):
+            continue
+        if found := _decode(line):
+            log.damage += unreadable[:-1] if found["type"] == "session_resume" else unreadable
+            unreadable.clear()
+            if predictions or found["type"] != "prediction":
+                log.events.append(found)
+        elif line.strip():
+            unreadable.append(Damage(number, len(log.events)))
+    log.damage += unreadable[:-1]
+    return log
+
+
+def _is_one_prediction(line: bytes) -> bool:
+    # Damage that ran on into other lines could hide a click, so such a line is parsed after all.
+    return (
+        line.startswith(b'{"type":"prediction"') and line.count(b"}") == 1 and line.endswith(b"}")
+    ) and (b"\0" not in line and line.count(b"{") == 1)
+
+
+class LogTail:
+    """Follows a log that is being written. It holds no file open between reads."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / EVENTS_FILE
+        self._offset = 0
+
+    def read(self) -> list[Event]:
+        """The whole lines added since the last call. Raises OSError if the log is out of reach."""
+        with self._path.open("rb") as file:
+            file.seek(self._offset)
+            added = file.read()
+        whole = added[: added.rfind(b"\n") + 1]
+        self._offset += len(whole)
+        return [found for line in whole.split(b"\n") if (found := _decode(line))]

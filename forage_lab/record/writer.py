@@ -1,0 +1,120 @@
+"""Writing a session. Only the holder of the session's lock may append to its log."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from forage_lab.errors import ForageLabError
+from forage_lab.files import write_atomically
+from forage_lab.record.events import EVENTS_FILE, Event, encode, event
+from forage_lab.record.header import HEADER_FILE, Header, read_header
+from forage_lab.record.inbox import INBOX
+from forage_lab.record.session import LOCK_FILE
+
+
+def rescue_root() -> Path:
+    """Where a session goes on when its own folder fails."""
+    chosen = os.environ.get("FORAGE_LAB_RESCUE")
+    return Path(chosen) if chosen else platformdirs.user_data_path("forage-lab") / "rescue"
+
+
+class Recorder:
+    """Appends events as they happen, and makes them safe from a power cut at each `sync`.
+
+    If the folder vanishes or its disk fills, the whole record is written again under
+    `rescue_root()` and the session goes on there; `folder` then points to the copy.
+    """
+
+    def __init__(self, folder: Path, *, durable: bool = True) -> None:
+        """Open an existing session. Simulations skip waiting for the disk: `durable=False`."""
+        self.header = read_header(folder)
+        self.rescue_cause: str | None = None
+        self._durable = durable
+        self._last_t = 0.0
+        self._open(folder)
+        self._written = bytearray((folder / EVENTS_FILE).read_bytes())
+        if self._written and not self._written.endswith(b"\n"):
+            self._write(b"\n")  # End the line that a crash tore.
+
+    @classmethod
+    def create(cls, folder: Path, header: Header, *, durable: bool = True) -> Self:
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            raise ForageLabError(f"{folder} exists already, and is never overwritten.") from None
+        _write_header(folder, header)
+        return cls(folder, durable=durable)
+
+    def append(self, event: Event) -> None:
+        self._last_t = event["t"]
+        self._write(encode(event))
+
+    def sync(self) -> None:
+        try:
+            # Writes to a deleted file succeed in silence, so look for it by name.
+            if not os.path.samestat(os.fstat(self._file.fileno()), self._log_path.stat()):
+                raise FileNotFoundError(0, "the log was replaced")
+            if self._durable:
+                os.fsync(self._file.fileno())
+        except OSError as error:
+            self._rescue(error)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._file.close()
+        self._lock.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self, folder: Path) -> None:
+        # The short wait outlasts anyone who is only checking whether the session is running.
+        lock = FileLock(folder / LOCK_FILE, timeout=1, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ForageLabError(f"{folder} is being run by another process right now.") from None
+        self.folder, self._lock, self._log_path = folder, lock, folder / EVENTS_FILE
+        (folder / INBOX).mkdir(exist_ok=True)
+        self._file = self._log_path.open("ab")
+
+    def _write(self, line: bytes) -> None:
+        self._written += line
+        try:
+            self._file.write(line)
+            self._file.flush()
+        except OSError as error:
+            self._rescue(error)
+
+    def _rescue(self, error: OSError) -> None:
+        cause = f"{self.folder} could not be written to ({error.strerror})"
+        if self.rescue_cause:
+            raise ForageLabError(f"{self.rescue_cause}, and then {cause}. {_FREE_SPACE}")
+        self.rescue_cause = cause
+        copy = rescue_root() / self.header.uuid / self.folder.parent.name / self.folder.name
+        try:
+            copy.mkdir(parents=True, exist_ok=True)
+            _write_header(copy, self.header)
+            (copy / EVENTS_FILE).write_bytes(self._written)
+            self.close()
+            self._open(copy)
+        except OSError as second:
+            raise ForageLabError(
+                f"{cause}, nor could a rescue copy in {copy} ({second.strerror}). {_FREE_SPACE}"
+            ) from None
+        self.append(event("rescue", self._last_t, cause=error.strerror))
+        self.sync()
+
+
+_FREE_SPACE = "What was saved until then is kept. Free some space, then resume the session."
+
+
+def _write_header(folder: Path, header: Header) -> None:
+    write_atomically(folder / HEADER_FILE, header.model_dump_json(indent=1) + "\n")

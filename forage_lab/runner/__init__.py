@@ -1,0 +1,1 @@
+"""The session loop, and simulated participants on a virtual clock."""

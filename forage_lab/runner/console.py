@@ -1,0 +1,163 @@
+"""The session clock and the experimenter's controls, between a stage and a script."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from forage_lab.protocol import Page, SharedText
+from forage_lab.record import Command, Event, Recorder, event, take_commands
+from forage_lab.record.header import wall_clock
+from forage_lab.runner.stage import Focus, Stage
+from forage_lab.scene import Scene, page
+from forage_lab.script import Input, Key
+
+PAUSE_KEY = "f8"  # Pause after this trial; pressed again, continue.
+
+
+class Stop(Exception):
+    """The session was stopped on purpose. The argument says by what."""
+
+
+class Console:
+    """Hands a script the participant's input in session time, and deals with all the rest."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        recorder: Recorder,
+        text: SharedText,
+        watch: Callable[[Event], None],
+        start: float,
+    ) -> None:
+        self._stage, self._recorder, self._text, self._watch = stage, recorder, text, watch
+        self._origin = stage.now() - start
+        self._latest = start
+        self._paused = False
+        self._pause_wanted = False
+        self._scene = Scene(())
+        self._onset = -math.inf  # In stage time: earlier presses belong to an earlier screen.
+        self._next_look = stage.now() + stage.look_up_every
+        self.finished = False  # Nothing is left to lose, so Escape need not ask.
+
+    def log(self, event: Event) -> None:
+        self._latest = event["t"]
+        self._recorder.append(event)
+        self._watch(event)
+
+    def log_now(self, type: str, **fields: Any) -> None:
+        self._log_at(self._stage.now(), type, **fields)
+
+    def show(self, scene: Scene, at: float | None = None) -> float:
+        self._scene = scene
+        self._onset = self._stage.show(scene, None if at is None else at + self._origin)
+        return max(self._onset - self._origin, self._latest)
+
+    def update(self, scene: Scene) -> None:
+        self._scene = scene
+        self._stage.show(scene)
+
+    def listen(self, until: float) -> Input | None:
+        while True:
+            deadline = until + self._origin
+            last_round = deadline <= self._next_look
+            match self._receive(min(deadline, self._next_look)):
+                case Key(t, "escape"):
+                    self._confirm_stop(t)
+                case None:
+                    if last_round:
+                        return None
+                case pressed:
+                    return replace(pressed, t=pressed.t - self._origin)
+
+    def between_trials(self, *, participant_pauses: bool) -> None:
+        if participant_pauses:
+            self._pause("participant", self._stage.now())
+            self._show_page(self._text.paused, self._text.press_space)
+            while self._key_while_paused() != "space":
+                pass
+            self._carry_on()
+        if self._pause_wanted:
+            self._pause("experimenter", self._stage.now())
+            self._show_page(self._text.paused)
+            while self._pause_wanted:
+                self._key_while_paused()
+            self._carry_on()
+
+    def keep_waiting_notes(self) -> None:
+        """Log notes that came while no runner was listening. Other commands are out of date."""
+        for command in take_commands(self._recorder.folder):
+            if command.name == "note":
+                self._obey(command, self._stage.now())
+
+    def _receive(self, until: float) -> Input | None:
+        """The next press on this screen, or Escape, up to stage time `until`."""
+        while (received := self._stage.listen(until)) is not None:
+            match received:
+                case Focus(t, gained):
+                    self._log_at(t, "focus", gained=gained)
+                case Key(t, name) if name == PAUSE_KEY:
+                    self._obey(Command(name="continue" if self._pause_wanted else "pause"), t)
+                case Key(name="escape"):
+                    return received
+                case _ if received.t >= self._onset:
+                    return received
+        if until >= self._next_look:
+            self._next_look = self._stage.now() + self._stage.look_up_every
+            for command in take_commands(self._recorder.folder):
+                if command.name == "continue":
+                    self._stage.take_keyboard()
+                self._obey(command, until)
+        return None
+
+    def _obey(self, command: Command, stage_time: float) -> None:
+        if command.name == "note":
+            self._log_at(stage_time, "note", text=command.text, clock=command.sent)
+            return
+        self._log_at(stage_time, "command", name=command.name)
+        if command.name == "stop":
+            raise Stop("command")
+        self._pause_wanted = command.name == "pause"
+
+    def _confirm_stop(self, pressed: float) -> None:
+        if self.finished:
+            raise Stop("escape")
+        self._pause("escape", pressed)
+        self._ask_whether_to_stop(then=self._scene)
+        self._carry_on()
+
+    def _ask_whether_to_stop(self, then: Scene) -> None:
+        self._show_page(self._text.confirm_stop)
+        while True:
+            match self._receive(self._next_look):
+                case Key(name=name) if name == self._text.stop_key.lower():
+                    raise Stop("escape")
+                case Key(name=name) if name == self._text.carry_on_key.lower():
+                    self.show(then)
+                    return
+
+    def _key_while_paused(self) -> str | None:
+        pressed = self._receive(self._next_look)
+        name = pressed.name if isinstance(pressed, Key) else None
+        if name == "escape":
+            self._ask_whether_to_stop(then=self._scene)
+        return name
+
+    def _pause(self, by: str, stage_time: float) -> None:
+        self._log_at(stage_time, "pause", by=by, clock=wall_clock())
+        self._paused = True
+        self._recorder.sync()
+
+    def _carry_on(self) -> None:
+        paused_for = self._stage.now() - self._origin - self._latest
+        self.log_now("continue", paused_for=round(paused_for, 3))
+        self._origin += paused_for
+        self._onset = self._stage.now()
+        self._paused = False
+
+    def _show_page(self, words: Page, footer: str = "") -> None:
+        self.show(page(self._stage.size, words.title, words.body, footer))
+
+    def _log_at(self, stage_time: float, type: str, **fields: Any) -> None:
+        t = self._latest if self._paused else stage_time - self._origin
+        self.log(event(type, max(t, self._latest), **fields))

@@ -1,0 +1,169 @@
+"""Running one session: the loop that serves a task's script from a stage, into a record."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from forage_lab.catalog import PARADIGMS, protocol_of
+from forage_lab.errors import ForageLabError
+from forage_lab.paradigm import Forager, Setup, Task
+from forage_lab.protocol import Protocol, Rig
+from forage_lab.record import Event, Recorder, Session, event, read_session
+from forage_lab.record.header import software_versions, wall_clock
+from forage_lab.runner.console import Console, Stop
+from forage_lab.runner.stage import Stage
+from forage_lab.script import (
+    BetweenTrials,
+    Input,
+    Key,
+    Listen,
+    Prepare,
+    Request,
+    Result,
+    Script,
+    Show,
+    Sync,
+    Update,
+    show_page,
+)
+from forage_lab.study.enrolment import readable_sessions
+
+READING_TIME_S = 2.0  # What a simulated participant spends on a page of text.
+
+
+def make_setup(
+    protocol: Protocol, rig: Rig, stage: Stage, root: Path, condition: str, seed: int
+) -> Setup[Any]:
+    informed_by = PARADIGMS[protocol.paradigm].informed_by
+    related = list(readable_sessions(root, informed_by)) if informed_by else []
+    degree = rig.pixels_per_degree(stage.screen_width)
+    return Setup(protocol, condition, seed, stage.size, degree, related)
+
+
+def check_resumable(session: Session) -> None:
+    status = session.status()
+    if status == "running":
+        raise ForageLabError(f"{session.folder} is being run by another process right now.")
+    if session.outcome:
+        raise ForageLabError(f"{session.folder} has ended ({status}): there is nothing to resume.")
+
+
+class SessionRunner:
+    """Runs a new session, or carries on a begun one: the log is all that tells them apart."""
+
+    def __init__(
+        self,
+        recorder: Recorder,
+        stage: Stage,
+        *,
+        rig: Rig | None = None,
+        watch: Callable[[Event], None] = lambda event: None,
+        forager: Callable[[Setup[Any]], Forager] | None = None,
+    ) -> None:
+        """`rig` and `forager` replace those that the session's header names."""
+        header = recorder.header
+        self._recorder, self._stage, self._watch = recorder, stage, watch
+        self._rig = rig or Rig.model_validate(header.rig)
+        self._past = read_session(recorder.folder)
+        if self._past.outcome:
+            raise ForageLabError(f"{recorder.folder} has ended: there is nothing to resume.")
+        protocol = protocol_of(header)
+        paradigm, root = PARADIGMS[protocol.paradigm], recorder.folder.resolve().parents[1]
+        self._setup = make_setup(protocol, self._rig, stage, root, header.condition, header.seed)
+        self._task: Task = paradigm.task(self._setup)
+        if forager is None and header.forager:
+            forager = paradigm.foragers[header.forager]
+        self._forager = forager(self._setup) if forager else None
+        self._planned = deque[Input]()
+        self._console = Console(stage, recorder, protocol.text, self._seen, self._past.duration)
+
+    def run(self) -> str:
+        """Play until the task ends or is stopped, and return the session's status."""
+        console, status, details = self._console, "stopped", {}
+        try:
+            self._begin()
+            ending = self._serve(self._task.play(self._past.events))
+            status = ending.outcome
+            console.log_now("task_end", outcome=status)
+            self._recorder.sync()
+            console.finished = True
+            self._serve(show_page("debriefing", ending.debriefing))
+        except Stop as stop:
+            details = {"by": str(stop)}
+        except KeyboardInterrupt:
+            details = {"by": "interrupt"}
+        except Exception as error:
+            status, details = "failed", {"error": f"{type(error).__name__}: {error}"}
+            raise
+        finally:
+            console.keep_waiting_notes()
+            console.log_now("session_end", status=status, **details, clock=wall_clock())
+            self._recorder.sync()
+        return status
+
+    def _begin(self) -> None:
+        past, setup = self._past, self._setup
+        if self._forager:
+            for earlier in past.events:
+                self._forager.react(earlier)
+        facts: dict[str, Any] = {
+            "clock": wall_clock(),
+            "window": setup.window._asdict(),
+            "pixels_per_degree": setup.pixels_per_degree,
+            "notices": list(self._task.notices),
+        }
+        if past.events:
+            last = past.trials[-1] if past.trials else None
+            broken = last.start["trial"] if last and not last.first("search_end") else None
+            rig = self._rig.model_dump(mode="json")
+            facts |= {"broken_trial": broken, "rig": rig, "software": software_versions()}
+        self._console.log(
+            event("session_resume" if past.events else "session_start", past.duration, **facts)
+        )
+        self._console.keep_waiting_notes()
+
+    def _serve(self, script: Script[Result]) -> Result:
+        answer = None
+        while True:
+            try:
+                request = script.send(answer)
+            except StopIteration as end:
+                return end.value
+            answer = self._answer(request)
+
+    def _answer(self, request: Request) -> Input | float | None:
+        match request:
+            case dict():
+                self._console.log(request)
+            case Listen(until):
+                return self._listen(until)
+            case Show(scene, at):
+                return self._console.show(scene, at)
+            case Update(scene):
+                self._console.update(scene)
+            case Prepare(scene):
+                self._stage.prepare(scene)
+                self._stage.rest()
+            case Sync():
+                self._recorder.sync()
+            case BetweenTrials(participant_pauses):
+                self._console.between_trials(participant_pauses=participant_pauses)
+        return None
+
+    def _listen(self, until: float) -> Input | None:
+        if self._forager is None:
+            return self._console.listen(until)
+        # Whoever is watching a simulated participant can stop it, but cannot play for it.
+        due = self._planned[0].t if self._planned else math.inf
+        while self._console.listen(min(until, due)) is not None:
+            pass
+        return self._planned.popleft() if due <= until else None
+
+    def _seen(self, event: Event) -> None:
+        self._watch(event)
+        if self._forager:
+            self._planned.extend(self._forager.react(event))
+            if event["type"] == "screen":
+                self._planned.append(Key(event["t"] + READING_TIME_S, "space"))

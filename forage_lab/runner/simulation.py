@@ -1,0 +1,67 @@
+"""Simulated participants, playing the real rules on a virtual clock."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from forage_lab.catalog import PARADIGMS
+from forage_lab.paradigm import Forager, Progress, Setup
+from forage_lab.protocol import Protocol
+from forage_lab.record import read_header
+from forage_lab.runner.session import SessionRunner
+from forage_lab.runner.stage import ASSUMED_RIG, VirtualStage
+from forage_lab.study.enrolment import Enrolment
+from forage_lab.study.folders import next_free_id, session_folders
+
+ID_PREFIX = "sim"
+
+
+def simulate_session(
+    enrolment: Enrolment, forager: Callable[[Setup[Any]], Forager] | None = None
+) -> Path:
+    """Play one session and return its folder. `forager` replaces the one the enrolment names."""
+    with enrolment.create(ASSUMED_RIG, durable=False) as recorder:
+        SessionRunner(recorder, VirtualStage(), forager=forager).run()
+        return recorder.folder
+
+
+def simulate(
+    protocol: Protocol,
+    study: Path,
+    participants: int,
+    forager: str = "human-like",
+    seed: int | None = None,
+    progress: Progress = lambda done, total: None,
+) -> list[Path]:
+    """Add this many simulated participants to a study, balanced over its conditions."""
+    folders = []
+    for enrolment in simulated_enrolments(protocol, study, participants, forager, seed):
+        folders.append(simulate_session(enrolment))
+        progress(len(folders), participants)
+    return folders
+
+
+def simulated_enrolments(
+    protocol: Protocol, study: Path, participants: int, forager: str, seed: int | None
+) -> Iterator[Enrolment]:
+    """Each has the next free id, so create one's session before asking for the next."""
+    PARADIGMS[protocol.paradigm].prepare(protocol, lambda done, total: None)
+    headers = [read_header(folder) for folder in session_folders(study)]
+    assigned = Counter(header.condition for header in headers if header.kind == "simulated")
+    # The same seed must not clone the participants who are already in the study.
+    rng = np.random.default_rng(None if seed is None else [seed, assigned.total()])
+    for _ in range(participants):
+        condition = min(protocol.groups, key=assigned.__getitem__)
+        assigned[condition] += 1
+        yield Enrolment(
+            study,
+            protocol,
+            next_free_id(study, ID_PREFIX),
+            kind="simulated",
+            forager=forager,
+            condition=condition,
+            seed=int(rng.integers(2**32)),
+        )

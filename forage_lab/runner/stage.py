@@ -1,0 +1,83 @@
+"""What the session loop needs from a screen, and a screen that is only imagined."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+from forage_lab.protocol import Rig
+from forage_lab.scene import Scene, Size
+from forage_lab.script import Input
+
+# A 24-inch screen at arm's length.
+ASSUMED_RIG = Rig(width_cm=53.0, distance_cm=57.0, screen=0, assumed=True)
+ASSUMED_SIZE = Size(1920, 1080)
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The window gained or lost the keyboard."""
+
+    t: float
+    gained: bool
+
+
+class Stage(Protocol):
+    """A screen, a clock and input devices. Its times are seconds from an origin of its own."""
+
+    @property
+    def size(self) -> Size: ...
+
+    @property
+    def screen_width(self) -> int:
+        """Pixels across the whole screen, which the rig's width_cm measures."""
+
+    @property
+    def look_up_every(self) -> float:
+        """Seconds that the loop may wait before it looks for the experimenter's commands."""
+
+    def now(self) -> float: ...
+
+    def prepare(self, scene: Scene) -> None: ...
+
+    def show(self, scene: Scene, at: float | None = None) -> float:
+        """Put `scene` on the screen, on the frame nearest to `at`, and return when it appeared."""
+
+    def listen(self, until: float) -> Input | Focus | None:
+        """The oldest input stamped no later than `until`, waiting for one until then."""
+
+    def rest(self) -> None:
+        """Nothing is being timed just now, so slow housekeeping can be done."""
+
+    def take_keyboard(self) -> None: ...
+
+
+class VirtualStage:
+    """Draws nothing, and its clock jumps to whatever time is waited for."""
+
+    look_up_every = math.inf
+
+    def __init__(self, size: Size = ASSUMED_SIZE, screen_width: int | None = None) -> None:
+        self.size, self.screen_width = size, screen_width or size.width
+        self._now = 0.0
+
+    def now(self) -> float:
+        return self._now
+
+    def show(self, scene: Scene, at: float | None = None) -> float:
+        self._now = max(self._now, at or 0.0)
+        return self._now
+
+    def listen(self, until: float) -> Input | Focus | None:
+        if math.isinf(until):
+            raise RuntimeError("The task is waiting for input that nobody will give.")
+        self._now = max(self._now, until)
+        return None
+
+    def prepare(self, scene: Scene) -> None:
+        pass
+
+    def rest(self) -> None:
+        pass
+
+    def take_keyboard(self) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""A study's folder: its participants, their sessions and their assignment to conditions."""

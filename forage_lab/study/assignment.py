@@ -1,0 +1,29 @@
+"""Random, balanced assignment to conditions."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from forage_lab.catalog import summarise
+from forage_lab.record import Session
+
+
+def holds_place(session: Session) -> bool:
+    """Whether this session is, or may yet be, one of its condition's usable participants."""
+    return session.status() == "running" or summarise(session).exclusion is None
+
+
+def assign(groups: Sequence[str], peers: Iterable[Session], rng: np.random.Generator) -> str:
+    """A random one of the groups that most need a participant.
+
+    An excluded participant's place is refilled. Among groups with as many usable people, those
+    with the fewest assigned come first.
+    """
+    usable, assigned = Counter[str](), Counter[str]()
+    for session in peers:
+        assigned[session.header.condition] += 1
+        usable[session.header.condition] += holds_place(session)
+    least = min((usable[group], assigned[group]) for group in groups)
+    neediest = [group for group in groups if (usable[group], assigned[group]) == least]
+    return neediest[rng.integers(len(neediest))]

@@ -1,0 +1,119 @@
+"""Adding a participant's session to a study."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from forage_lab.catalog import PARADIGMS
+from forage_lab.errors import ForageLabError
+from forage_lab.protocol import Protocol, Rig
+from forage_lab.record import Header, Kind, Recorder, Session, read_header, read_session
+from forage_lab.study.assignment import assign
+from forage_lab.study.folders import check_id, root_for, session_folder, session_folders, used_ids
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    """Who is about to take part in what. Without a `condition` or `seed`, one is drawn."""
+
+    study: Path
+    protocol: Protocol
+    participant: str
+    kind: Kind = "real"
+    forager: str | None = None
+    condition: str | None = None
+    seed: int | None = None
+    repeat: bool = False  # A further session of someone who has taken part.
+    experimenter: str = ""
+    consent: str = ""
+    demographics: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def root(self) -> Path:
+        return root_for(self.study, self.kind)
+
+    def check(self) -> None:
+        """Raise if this session could not be created. Nothing is written."""
+        check_id(self.participant)
+        groups, foragers = self.protocol.groups, PARADIGMS[self.protocol.paradigm].foragers
+        if self.condition is not None and self.condition not in groups:
+            raise ForageLabError(
+                f"There is no condition {self.condition!r}. Conditions: {', '.join(groups)}."
+            )
+        if self.forager is not None and self.forager not in foragers:
+            raise ForageLabError(
+                f"There is no forager {self.forager!r}. Foragers: {', '.join(foragers)}."
+            )
+        for used in used_ids(self.root):
+            if used != self.participant and used.casefold() == self.participant.casefold():
+                raise ForageLabError(
+                    f"The id {self.participant!r} differs only in case from {used!r}, which is "
+                    "in this study. Windows would treat them as one: choose another id."
+                )
+        if (earlier := self._earlier_sessions()) and not self.repeat:
+            raise ForageLabError(
+                f"Participant {self.participant} already has a session, which is never "
+                f'overwritten. Choose another id, carry on with `forage-lab resume "{earlier[-1]}"`'
+                ", or add a second session with --repeat."
+            )
+
+    def create(self, rig: Rig, *, durable: bool = True) -> Recorder:
+        """Create the session, and return its recorder, which holds its lock."""
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            # Held until the session exists, so that two starts at once cannot unbalance a study.
+            with FileLock(self.root / ".lock", timeout=60):
+                self.check()
+                header = self._header(rig)
+                folder = session_folder(self.root, self.participant, header.session)
+                return Recorder.create(folder, header, durable=durable)
+        except Timeout:
+            raise ForageLabError(f"Another process is keeping {self.root} busy.") from None
+        except OSError as error:
+            raise ForageLabError(f"{self.root} cannot be written to: {error.strerror}.") from None
+
+    def _earlier_sessions(self) -> list[Path]:
+        return sorted((self.root / f"sub-{self.participant}").glob("ses-[0-9][0-9]"))
+
+    def _header(self, rig: Rig) -> Header:
+        seed = secrets.randbits(32) if self.seed is None else self.seed
+        earlier = self._earlier_sessions()
+        return Header(
+            participant=self.participant,
+            session=int(earlier[-1].name.removeprefix("ses-")) + 1 if earlier else 1,
+            kind=self.kind,
+            forager=self.forager,
+            condition=self.condition or self._assign(seed),
+            seed=seed,
+            experimenter=self.experimenter,
+            consent=self.consent,
+            demographics=self.demographics,
+            rig=rig.model_dump(mode="json"),
+            protocol_hash=self.protocol.fingerprint(),
+            protocol=self.protocol.model_dump(mode="json", exclude_none=True),
+        )
+
+    def _assign(self, seed: int) -> str:
+        groups = self.protocol.groups
+        peers = [
+            session
+            for session in readable_sessions(self.root, self.protocol.paradigm)
+            if session.header.kind == self.kind and session.header.condition in groups
+        ]
+        own = [s.header.condition for s in peers if s.header.participant == self.participant]
+        first_sessions = [session for session in peers if session.header.session == 1]
+        return own[0] if own else assign(groups, first_sessions, np.random.default_rng(seed))
+
+
+def readable_sessions(root: Path, paradigm: str) -> Iterator[Session]:
+    """One paradigm's sessions. A spoilt one must not keep a waiting participant from starting."""
+    for folder in session_folders(root):
+        try:
+            if read_header(folder).protocol.get("paradigm") == paradigm:
+                yield read_session(folder, predictions=False)
+        except ForageLabError:
+            continue

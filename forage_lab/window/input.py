@@ -1,0 +1,69 @@
+"""Presses as events: each is stamped when it arrives and queued, and nothing more."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from pyglet.window import key, mouse
+
+from forage_lab.runner.stage import Focus
+from forage_lab.script import Click, Input, Key
+
+_NAMED_KEYS = {
+    key.SPACE: "space",
+    key.ENTER: "enter",
+    key.NUM_ENTER: "enter",
+    key.BACKSPACE: "backspace",
+    key.ESCAPE: "escape",
+    key.F8: "f8",
+}
+_HANDLED = True  # Keeps an event from PsychoPy's own buffers, which nobody would empty.
+
+
+class InputQueue:
+    """pyglet's handlers for one window. They also run inside a flip, so they only queue."""
+
+    def __init__(self, handle: Any, clock: Callable[[], float]) -> None:
+        self.waiting = deque[Input | Focus]()
+        self._handle, self._clock = handle, clock
+        self._just_pressed = False
+        self._held_text: str | None = None
+        handle.push_handlers(self)
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
+        t, from_top = self._clock(), self._handle.height - y
+        if button == mouse.LEFT:
+            self.waiting.append(Click(t, x, from_top, "left"))
+        elif button == mouse.RIGHT:
+            self.waiting.append(Click(t, x, from_top, "right"))
+        return _HANDLED
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        self._just_pressed = True
+        if symbol in _NAMED_KEYS:
+            self.waiting.append(Key(self._clock(), _NAMED_KEYS[symbol]))
+        return _HANDLED
+
+    def on_key_release(self, symbol: int, modifiers: int) -> bool:
+        self._just_pressed, self._held_text = False, None
+        return _HANDLED
+
+    def on_text(self, text: str) -> bool:
+        """Characters come from here, so that + and digits work on any keyboard layout."""
+        if self._just_pressed:
+            self._just_pressed, self._held_text = False, text
+        elif text == self._held_text:
+            return _HANDLED  # A held key repeats its text, but not its press.
+        if not text.isspace():
+            self.waiting.append(Key(self._clock(), text.lower()))
+        return _HANDLED
+
+    def on_close(self) -> bool:
+        self.waiting.append(Key(self._clock(), "escape"))
+        return _HANDLED
+
+    def on_activate(self) -> None:
+        self.waiting.append(Focus(self._clock(), gained=True))
+
+    def on_deactivate(self) -> None:
+        self.waiting.append(Focus(self._clock(), gained=False))

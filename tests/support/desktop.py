@@ -1,0 +1,93 @@
+"""A virtual desktop for tests: real X input through XTest, and screenshots."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+from PIL import ImageGrab
+from Xlib import XK, X
+from Xlib.display import Display
+from Xlib.ext import xtest
+
+from forage_lab.record import LogTail
+from forage_lab.scene import Size
+from forage_lab.window.screens import virtual_screen
+
+PATIENCE_S = 120  # Only ever spent in full when a test is about to fail.
+
+
+def wait_for(condition, what="the condition"):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+    return value
+
+
+class Desktop(ExitStack):
+    def __init__(self, width=1280, height=800):
+        super().__init__()
+        self.name = self.enter_context(virtual_screen(Size(width, height)))
+        self.environment = {**os.environ, "DISPLAY": self.name}
+        self.x = Display(self.name)
+        self.callback(self.x.close)
+
+    def start(self, *command, **options):
+        """Start a program on this desktop; it is killed when the desktop closes."""
+        process = subprocess.Popen(list(map(str, command)), env=self.environment, **options)
+        self.enter_context(process)
+        self.callback(process.kill)
+        return process
+
+    def forage_lab(self, *arguments, **options):
+        return self.start(sys.executable, "-m", "forage_lab", *arguments, **options)
+
+    def send(self, kind, detail=0, **where):
+        xtest.fake_input(self.x, kind, detail, **where)
+        self.x.sync()
+
+    def move(self, x, y):
+        self.send(X.MotionNotify, x=round(x), y=round(y))
+
+    def click(self, x, y, button=1, hold=0.005):
+        self.move(x, y)
+        self.send(X.ButtonPress, button)
+        time.sleep(hold)
+        self.send(X.ButtonRelease, button)
+
+    def key(self, name, hold=0.005):
+        code = self.x.keysym_to_keycode(XK.string_to_keysym(name))
+        self.send(X.KeyPress, code)
+        time.sleep(hold)
+        self.send(X.KeyRelease, code)
+
+    def screenshot(self):
+        return ImageGrab.grab(xdisplay=self.name).convert("RGB")
+
+
+class Follower:
+    """Waits for a running session's events, each in turn."""
+
+    def __init__(self, folder, process):
+        self.folder, self.process, self.events = folder, process, []
+        self._tail, self._passed = LogTail(folder), 0
+
+    def next(self, *types):
+        return wait_for(lambda: self._find(types), f"an event of type {types}")
+
+    def skip_to_end(self):
+        self.events += self._tail.read()
+        self._passed = len(self.events)
+
+    def _find(self, types):
+        alive = self.process.poll() is None
+        if (self.folder / "events.jsonl").exists():
+            self.events += self._tail.read()
+        for event in self.events[self._passed :]:
+            self._passed += 1
+            if event["type"] in types:
+                return event
+        assert alive, f"the runner exited with {self.process.returncode} before {types}"
+        return None
