@@ -10,6 +10,7 @@ a closed form, with N items, F found and S searched:
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from forage_lab.model.optimal import OptimalPolicy, find_chances
 from forage_lab.model.probability import TINY, Floats, as_prior, log_of, normalise_log
 
 
@@ -67,6 +68,14 @@ class ItemSearchObserver:
     def crossing_time(self, found: ArrayLike, last_find: ArrayLike, rate: ArrayLike) -> Floats:
         """`stop_time` without the grid: the moment at which Π reaches `rate`. Fits use this."""
         return np.maximum(self._crossing(found, rate) - np.asarray(last_find), 0.0)
+
+    def optimal_policy(self, travel: float = 3.0) -> OptimalPolicy:
+        """The rule that maximises the long-run rate, with `travel` seconds between displays."""
+        return OptimalPolicy.solve(find_chances(self), self.item_time, travel)
+
+    def optimal_rate(self, travel: float = 3.0) -> float:
+        """Γ*: the most targets a second that any leaving rule earns in the long run."""
+        return self.optimal_policy(travel).rate
 
     def _checked(self, found: ArrayLike) -> NDArray[np.int64]:
         given = np.asarray(found)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from forage_lab.tl_search.tally import Tally
 # Seconds that a forager will go on after its latest find, given (found, time of that find).
 Patience = Callable[[int, float], float]
 LONGEST_WAIT_S = 120.0  # For a forager whose rule would never leave.
+PAPER_SEARCH_S, PAPER_TRAVEL_S = 14.47, 3.0
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Traits:
     blind_share: float = 0.0  # Targets that are never recognised.
     false_alarm_chance: float = 0.0  # For each trial.
     threshold_noise: float = 0.0  # SD of the log of each trial's leaving threshold.
-    rate: float | None = None  # A fixed Γ. Otherwise the running one, as the live observer has.
+    rate: float | None = None  # A fixed Γ, at the paper's travel time. Otherwise the running one.
     theta: float = PAPER_THETA
     lam: float = PAPER_LAMBDA
     giving_up_time: float = 8.0
@@ -59,6 +59,11 @@ def homogeneity(now: Situation) -> Patience:
     return _following(ItemSearchObserver(prior, true.n_items, true.item_time, true.step), now.rate)
 
 
+def optimal(now: Situation) -> Patience:
+    policy = now.environment.policy
+    return lambda found, last_find: float(policy.leave_time(found, last_find)) - last_find
+
+
 def giving_up_time(now: Situation) -> Patience:
     return lambda found, last_find: now.traits.giving_up_time
 
@@ -67,6 +72,11 @@ def at_random(now: Situation) -> Patience:
     """Leaves at a time drawn at onset, whatever it finds."""
     leave = now.rng.gamma(3.0, now.traits.giving_up_time / 2)
     return lambda found, last_find: leave - last_find
+
+
+def travel_discount(environment: Environment) -> float:
+    """How Γ would change from the paper's if only the travel time did."""
+    return (PAPER_SEARCH_S + PAPER_TRAVEL_S) / (PAPER_SEARCH_S + environment.travel_s)
 
 
 def _following(observer: ItemSearchObserver, rate: float) -> Patience:
@@ -91,7 +101,9 @@ class ItemForager:
     def _search(self, start: Event) -> list[Click]:
         traits, rng = self._traits, self._setup.generator(FORAGER_SEED, start["trial"])
         environment = self._environments[self._condition]
-        rate = traits.rate or self._tally.rate(self._condition)
+        rate = self._tally.rate(self._condition)
+        if traits.rate:
+            rate = traits.rate * travel_discount(environment)
         rate *= math.exp(rng.normal(0, traits.threshold_noise))
         seen = [end["targets"] for end in self._tally.finished]
         patience = self._rule(Situation(environment, rate, seen, traits, rng))
@@ -104,7 +116,7 @@ class ItemForager:
         while True:
             found = len(presses)
             wait = patience(found, last_find)
-            wait = LONGEST_WAIT_S if math.isnan(wait) else max(wait, 0.0)
+            wait = max(wait, 0.0) if math.isfinite(wait) else LONGEST_WAIT_S
             chance = (len(findable) - found) / (len(items) - found)
             next_find = rng.geometric(chance) * item_time if chance else math.inf
             if next_find > wait + 1e-9:
@@ -118,10 +130,9 @@ class ItemForager:
         return [Click(start["t"] + delay, place["x"], place["y"]) for delay, place in presses]
 
 
-def human_like(setup: Setup[TLProtocol]) -> ItemForager:
+def human_like(rng: np.random.Generator) -> Traits:
     """A person of their own, drawn so that a group's averages come near the paper's."""
-    rng = setup.generator(FORAGER_SEED)
-    traits = Traits(
+    return Traits(
         click_time=0.6,
         threshold_noise=0.3,
         slowness=rng.lognormal(0.0, 0.15),
@@ -129,13 +140,24 @@ def human_like(setup: Setup[TLProtocol]) -> ItemForager:
         false_alarm_chance=rng.beta(1.5, 22),
         rate=rng.lognormal(math.log(0.02), 0.25),
     )
-    return ItemForager(setup, homogeneity, traits)
 
 
-FORAGERS: dict[str, Callable[[Setup[TLProtocol]], Forager]] = {
-    "human-like": human_like,
-    "ideal": partial(ItemForager, rule=ideal, traits=Traits()),
-    "homogeneity": partial(ItemForager, rule=homogeneity, traits=Traits()),
-    "giving-up-time": partial(ItemForager, rule=giving_up_time, traits=Traits()),
-    "random": partial(ItemForager, rule=at_random, traits=Traits()),
+@dataclass(frozen=True)
+class Kind:
+    """A kind of simulated participant: a leaving rule, and how each person's traits are drawn."""
+
+    rule: LeavingRule
+    draw_traits: Callable[[np.random.Generator], Traits] = lambda rng: Traits()
+
+    def __call__(self, setup: Setup[TLProtocol]) -> Forager:
+        return ItemForager(setup, self.rule, self.draw_traits(setup.generator(FORAGER_SEED)))
+
+
+FORAGERS = {
+    "human-like": Kind(homogeneity, human_like),
+    "ideal": Kind(ideal),
+    "homogeneity": Kind(homogeneity),
+    "optimal": Kind(optimal),
+    "giving-up-time": Kind(giving_up_time),
+    "random": Kind(at_random),
 }

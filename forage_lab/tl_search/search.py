@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from forage_lab.model import ItemSearchObserver
+from forage_lab.model import ItemSearchObserver, OptimalPolicy
 from forage_lab.record import Event, event
 from forage_lab.script import Click, Listen, Script, Update
 from forage_lab.tl_search.screens import TrialScreens
@@ -12,8 +12,8 @@ from forage_lab.tl_search.screens import TrialScreens
 class LiveObserver:
     """Predicts the stop from the finds so far. It is never told where or how many targets are."""
 
-    def __init__(self, observer: ItemSearchObserver, rate: float) -> None:
-        self.observer, self.rate = observer, rate
+    def __init__(self, observer: ItemSearchObserver, rate: float, policy: OptimalPolicy) -> None:
+        self.observer, self.rate, self.policy = observer, rate, policy
         self.found = 0
         self._predict_stop(last_find=0.0)
 
@@ -25,6 +25,8 @@ class LiveObserver:
         wait = float(self.observer.stop_time(self.found, last_find, self.rate))
         self.last_find = last_find
         self.stop_time = None if math.isnan(wait) else wait
+        leave = float(self.policy.leave_time(self.found, last_find))
+        self.optimal_stop = None if math.isinf(leave) else round(leave, 6)
 
     def prediction(self, trial: int, onset: float, elapsed: float) -> Event:
         posterior = self.observer.posterior(self.found, elapsed).tolist()
@@ -40,6 +42,7 @@ class LiveObserver:
             rate=round(self.rate, 8),
             stop_time=self.stop_time,
             predicted_stop=stop,
+            optimal_stop=self.optimal_stop,
         )
 
 

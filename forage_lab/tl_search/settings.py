@@ -1,11 +1,12 @@
 """The T/L protocol. `paradigms/tl-search.toml` explains each setting."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from forage_lab.model import ItemSearchObserver, geometric_prior
+from forage_lab.model import ItemSearchObserver, OptimalPolicy, geometric_prior
 from forage_lab.model.probability import Floats, as_prior
 from forage_lab.model.target_counts import solve_geometric_rate
 from forage_lab.protocol import Page, Protocol, Settings, SharedText, template
@@ -138,6 +139,10 @@ class Environment:
     n_items: int
     travel_s: float
     observer: ItemSearchObserver  # The ideal one: its prior is the true distribution.
+
+    @cached_property
+    def policy(self) -> OptimalPolicy:
+        return self.observer.optimal_policy(self.travel_s)
 
 
 @dataclass(frozen=True)

@@ -35,26 +35,28 @@ class TLTask:
         self._environments = {
             block.condition: setup.protocol.environment(block.condition) for block in self._blocks
         }
+        # Solved now, so that no trial waits for it.
+        self._policies = {name: place.policy for name, place in self._environments.items()}
         self._tally = Tally(setup.protocol)
 
     def play(self, history: Sequence[Event]) -> Script[Ending]:
         self._tally = Tally(self._protocol, history)
         trial = next_trial_number(history)
-        now = yield from self._welcome(resumed=trial > 1)
+        yield from self._welcome(resumed=trial > 1)
         due: float | None = None  # When the feedback on the screen ends.
         for block in self._blocks:
             introduced = self._tally.points[block.number] > 0
             while self._tally.points[block.number] < block.goal:
                 if self._tally.minutes >= self._protocol.time_limit_min:
-                    yield from wait_until(due or now)
-                    return Ending("time_limit", due or now, self._debriefing())
+                    yield from wait_until(due or 0)
+                    return Ending("time_limit", self._debriefing())
                 if not introduced:
                     yield from show_page("block", self._block_page(block), due)
                     introduced, due = True, None
                 due = yield from self._trial(trial, block, due)
                 trial += 1
-        yield from wait_until(due or now)
-        return Ending("completed", due or now, self._debriefing())
+        yield from wait_until(due or 0)
+        return Ending("completed", self._debriefing())
 
     def trial_screens(self, trial: int, block: Block) -> TrialScreens:
         environment = self._environments[block.condition]
@@ -66,26 +68,26 @@ class TLTask:
         )
         return TrialScreens(self._protocol, display, block, self._tally.points[block.number])
 
-    def _welcome(self, *, resumed: bool) -> Script[float]:
+    def _welcome(self, *, resumed: bool) -> Script[None]:
         if resumed:
             text = self._protocol.text
             scene = page(
                 self._setup.window, text.resumed.title, text.resumed.body, text.press_space
             )
-            return (yield from show_page("resumed", scene))
-        now = 0.0
+            yield from show_page("resumed", scene)
+            return
         for instruction in self._protocol.text.instructions:
             scene = instruction_page(
                 self._protocol, instruction, self._setup.window, self._setup.pixels_per_degree
             )
-            now = yield from show_page("instructions", scene)
-        return now
+            yield from show_page("instructions", scene)
 
     def _trial(self, trial: int, block: Block, due: float | None) -> Script[float]:
         """Play one trial, starting at `due`. Returns, with feedback showing, when that ends."""
         environment = self._environments[block.condition]
         screens = self.trial_screens(trial, block)
-        live = LiveObserver(environment.observer, self._tally.rate(block.condition))
+        rate, policy = self._tally.rate(block.condition), self._policies[block.condition]
+        live = LiveObserver(environment.observer, rate, policy)
         yield Prepare(screens.search())
         if due is not None:
             yield from wait_until(due - DRAW_AHEAD_S)
