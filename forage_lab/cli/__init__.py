@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from forage_lab.cli import protocols, sessions
+from forage_lab.cli import analyze, maps, maps_import, protocols, sessions
 from forage_lab.errors import ForageLabError
 
 app = typer.Typer(
@@ -18,7 +18,14 @@ app = typer.Typer(
 app.command()(sessions.run)
 app.command()(sessions.resume)
 app.command()(sessions.simulate)
+app.command()(analyze.analyze)
 app.command()(protocols.protocol)
+
+maps_app = typer.Typer(help="Make map sets, and give them priors.", no_args_is_help=True)
+maps_app.command()(maps.generate)
+maps_app.command("import")(maps_import.import_maps)
+maps_app.command()(maps.guesses)
+app.add_typer(maps_app, name="maps")
 
 
 def main() -> None:

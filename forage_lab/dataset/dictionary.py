@@ -1,0 +1,123 @@
+"""The data dictionary, and the columns that all paradigms share. Tables are built from it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+Row = dict[str, Any]
+
+TEXT, FLAG, COUNT = "text", "true/false", "count"
+DEMOGRAPHIC = "demographic_"  # Followed by the question, as in demographic_age.
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    unit: str  # TEXT, FLAG, COUNT, or the unit of a measurement, such as "s".
+    meaning: str
+    private: bool = False  # It could identify someone: leave it out of what is shared.
+
+
+def make_table(rows: Iterable[Mapping[str, Any]], columns: Sequence[Column]) -> pd.DataFrame:
+    """A table with exactly these columns. Missing text is "", and a missing number is NaN."""
+    given = pd.DataFrame(list(rows), dtype=object)
+    names = [column.name for column in columns]
+    if unknown := set(given) - set(names):
+        raise LookupError(f"These columns are not in the data dictionary: {sorted(unknown)}")
+    given = given.reindex(columns=names)
+    return pd.DataFrame({column.name: typed(given[column.name], column) for column in columns})
+
+
+def typed(values: pd.Series, column: Column) -> pd.Series:
+    if column.unit == TEXT:
+        return values.astype(object).where(values.notna(), "").astype(str)
+    if column.unit == FLAG:
+        return values.notna() & values.astype(bool)
+    return values.astype(int if column.unit == COUNT and values.notna().all() else float)
+
+
+def demographic_column(name: str) -> Column:
+    return Column(name, TEXT, f"The answer to {name.removeprefix(DEMOGRAPHIC)!r}, as typed.")
+
+
+# Together these name one session, in every table.
+KEYS = (
+    Column("cohort", TEXT, "Sessions of one paradigm, protocol and kind, analysed together."),
+    Column("participant", TEXT, "The person's id. If two people share one, a suffix parts them."),
+    Column("session", COUNT, "1 for the person's first session, 2 for their second, and so on."),
+)
+KIND = Column("kind", TEXT, "real, pilot, demo or simulated. Kinds are never pooled.")
+
+PARTICIPANTS = (
+    *KEYS,
+    Column("condition", TEXT, "The assigned condition, or order of conditions joined by +."),
+    KIND,
+    Column("excluded", FLAG, "Whether the session is left out of the study's analyses."),
+    Column("exclusion", TEXT, "Why it is left out."),
+    Column("status", TEXT, "completed, time_limit, quit, running, stopped, failed or crashed."),
+    Column("quality", TEXT, "pass, warn or fail."),
+    Column("quality_reasons", TEXT, "What keeps the quality from being a pass."),
+    Column("duration", "s", "Session time, without pauses or downtime."),
+    Column("trials", COUNT, "Trials begun, practice included."),
+    Column("usable_trials", COUNT, "Trials that pass the paradigm's rules for trials."),
+    Column("flawed_trials", COUNT, "Trials that were broken off, interrupted or damaged."),
+    Column("points", COUNT, "Points earned after practice."),
+    Column("payment", "the protocol's currency", "The amount due."),
+    Column("pauses", COUNT, "Pauses, whoever asked for them."),
+    Column("paused_time", "s", "Total length of the pauses that ended in the same run."),
+    Column("resumes", COUNT, "Times that the session was resumed after a stop or a crash."),
+    Column("focus_losses", COUNT, "Times that the window lost the keyboard during the trials."),
+    Column("damaged_lines", COUNT, "Lines of the log that could not be read."),
+    Column("timing_error", "s", "Median of |measured − intended| length of the timed screen."),
+    Column("mistimed_trials", COUNT, "Trials on which that error was over 50 ms."),
+    Column("pixels_per_degree", "px/°", "At the centre of the screen, at the first start."),
+    Column("recorded_id", TEXT, "The id in the session's record."),
+    Column("folder", TEXT, "The session's folder, within the one analysed.", private=True),
+    Column("uuid", TEXT, "Identifies the session, and is the same in every copy of it."),
+    Column("paradigm", TEXT, "The task."),
+    Column("protocol_hash", TEXT, "Differs whenever any setting of the protocol does."),
+    Column("forager", TEXT, "The simulated participant that played. Empty for a person."),
+    Column("seed", COUNT, "Seed of the session's random stimuli."),
+    Column("software", TEXT, "The release of Forage Lab that began the session."),
+    Column("booth", TEXT, "The booth's name."),
+    Column("consent", TEXT, "Version of the consent form."),
+    Column("created", TEXT, "When the session was created (ISO 8601).", private=True),
+    Column("machine", TEXT, "The computer's name.", private=True),
+    Column("experimenter", TEXT, "Who ran the session.", private=True),
+    Column("notes", TEXT, "The experimenter's notes, one a line.", private=True),
+)
+
+TRIALS = (
+    *KEYS,
+    Column("trial", COUNT, "The trial's number in its session, from 1, practice included."),
+    Column("condition", TEXT, "This trial's condition."),
+    KIND,
+    Column("practice", FLAG, "Whether it was a practice trial."),
+    Column("usable", FLAG, "Whether the trial itself passes, whatever became of its participant."),
+    Column("excluded", FLAG, "Whether it is left out, for its own sake or its participant's."),
+    Column("exclusion", TEXT, "Why it is left out."),
+    Column("targets", COUNT, "Targets that were there."),
+    Column("found", COUNT, "Targets found."),
+    Column("search_time", "s", "From the display's onset to leaving it."),
+    Column("giving_up_time", "s", "From the last find, or from onset if none, to leaving."),
+    Column("timing_error", "s", "Measured minus intended length of the trial's timed screen."),
+)
+
+# What every row of a table of things within trials starts with.
+WITHIN_TRIAL = (
+    *KEYS,
+    Column("trial", COUNT, "The trial's number in its session."),
+    Column("condition", TEXT, "The trial's condition."),
+    KIND,
+    Column("excluded", FLAG, "Whether the trial is left out of the study's analyses."),
+)
+
+FINDS = (
+    *WITHIN_TRIAL,
+    Column("find", COUNT, "1 for the trial's first find, 2 for its second, and so on."),
+    Column("find_time", "s", "From the display's onset to the find."),
+)
+
+COMMON = {"participants": PARTICIPANTS, "trials": TRIALS, "finds": FINDS}

@@ -1,0 +1,74 @@
+"""From a folder of sessions to a folder of results."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from forage_lab.dataset import Cohort, load_study
+from forage_lab.dataset.discovery import is_session
+from forage_lab.errors import ForageLabError
+from forage_lab.paradigm import Progress
+from forage_lab.report import registry
+from forage_lab.report.blocks import Chapter, Context
+from forage_lab.report.figure_files import write_figures
+from forage_lab.report.page import write_page
+from forage_lab.report.results_file import RESULTS_FILE, earlier_files, write_results
+from forage_lab.report.style import journal_style
+from forage_lab.report.table_files import write_tables
+
+REPORT_FILE = "report.html"
+_READ, _ANALYSED, _DONE = 40, 80, 100  # Per cent of the way.
+
+
+def analyze(
+    path: str | Path, out: str | Path, progress: Progress | None = None, **options: Any
+) -> Path:
+    """Analyse a study or a session into the folder `out`, and return the report's path.
+
+    `progress` is told how many hundredths are done. `options` reach the sections' builders.
+    """
+    out, reached = Path(out), -1
+
+    def advance(percent: float) -> None:
+        nonlocal reached
+        if progress and int(percent) > reached:
+            reached = int(percent)
+            progress(reached, _DONE)
+
+    if record := next(filter(is_session, [out.resolve(), *out.resolve().parents[:1]]), None):
+        raise ForageLabError(
+            f"{record} is a session's record, which analysis never changes. Choose another --out."
+        )
+    study = load_study(path, lambda done, total: advance(_READ * done / total))
+    context, chapters = Context(study, options), []
+    with journal_style():
+        for done, cohort in enumerate(study.cohorts, 1):
+            chapters.append(_chapter(cohort, context))
+            advance(_READ + (_ANALYSED - _READ) * done / len(study.cohorts))
+        study = replace(study, cohorts=[chapter.cohort for chapter in chapters])
+        chapters = [chapter for chapter in chapters if not chapter.cohort.set_aside]
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+            earlier = earlier_files(out)
+            tables, figures = write_tables(study, out), write_figures(chapters, out)
+            files = [*tables, *(file for pair in figures.values() for file in pair)]
+            for stale in earlier - set(files):
+                stale.unlink()
+            write_results(study, chapters, files, out / RESULTS_FILE)
+            write_page(study, chapters, figures, out / REPORT_FILE)
+        except OSError as error:
+            raise ForageLabError(
+                f"{error.filename or out} cannot be written: {error.strerror}. If it is open in "
+                "another program, close it; otherwise choose another --out."
+            ) from None
+    advance(_DONE)
+    return out / REPORT_FILE
+
+
+def _chapter(cohort: Cohort, context: Context) -> Chapter:
+    sections = []
+    for build in [] if cohort.set_aside else registry.builders(cohort.paradigm):
+        built = list(build(cohort, context))
+        cohort = cohort.with_columns(column for section in built for column in section.columns)
+        sections += built
+    return Chapter(cohort, sections)

@@ -1,0 +1,24 @@
+"""Which sections a cohort's report has, in order."""
+
+from forage_lab.report import participants, quality
+from forage_lab.report.blocks import Builder
+
+# By paradigm. These come first.
+RESULTS: dict[str, list[Builder]] = {
+    "tl-search": [],
+}
+
+# For every cohort.
+COMMON: list[Builder] = [
+    participants.sections,
+    quality.sections,
+]
+
+# By paradigm. These come last.
+METHODS: dict[str, list[Builder]] = {
+    "tl-search": [],
+}
+
+
+def builders(paradigm: str) -> list[Builder]:
+    return [*RESULTS.get(paradigm, []), *COMMON, *METHODS.get(paradigm, [])]

@@ -1,0 +1,1 @@
+"""The analyses of Cain, Vul, Clark & Mitroff (2012)."""

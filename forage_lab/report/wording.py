@@ -1,0 +1,40 @@
+"""Numbers and lists as a results section writes them."""
+
+import math
+from collections.abc import Iterable
+
+MISSING = "–"
+
+
+def number(value: float, spec: str = "") -> str:
+    """By default three significant digits, but never fewer than the whole number has."""
+    if math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    spec = spec or (",.0f" if abs(value) >= 99.95 or value == 0 else "#.3g")
+    return format(value, spec).replace("-", "−")
+
+
+def fraction(value: float, digits: int = 2) -> str:
+    """A value that cannot pass 1, such as r, without its leading zero."""
+    return number(value, f"z.{digits}f").replace("0.", ".", 1)
+
+
+def p_value(p: float) -> str:
+    return "< .001" if p < 0.001 else fraction(p, 3)
+
+
+def p_clause(p: float) -> str:
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Iterable[object], most: int = 30) -> str:
+    items = [str(word) for word in words]
+    if len(items) > most:
+        items[most:] = [f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
