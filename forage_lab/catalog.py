@@ -7,12 +7,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from forage_lab.errors import ForageLabError, invalid
+from forage_lab.map_search.paradigm import MAP_GUESS, MAP_SEARCH
 from forage_lab.paradigm import Paradigm, Summary
 from forage_lab.protocol import Protocol, read_protocol_settings
 from forage_lab.record import Header, Session
 from forage_lab.tl_search.paradigm import TL_SEARCH
 
-_ALL: tuple[Paradigm[Any], ...] = (TL_SEARCH,)
+_ALL: tuple[Paradigm[Any], ...] = (TL_SEARCH, MAP_SEARCH, MAP_GUESS)
 PARADIGMS = {paradigm.name: paradigm for paradigm in _ALL}
 
 

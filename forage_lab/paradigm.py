@@ -3,6 +3,7 @@
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -30,6 +31,7 @@ class Setup(Generic[P]):
     pixels_per_degree: float
     # Sessions of the same study that inform this one, as guesses inform a map's prior.
     related: Sequence[Session] = ()
+    study: Path | None = None
 
     def generator(self, *purpose: int) -> np.random.Generator:
         """Random numbers for one purpose, such as one trial, whatever was drawn before."""
@@ -39,7 +41,6 @@ class Setup(Generic[P]):
 @dataclass(frozen=True)
 class Ending:
     outcome: typing.Literal["completed", "time_limit", "quit"]
-    t: float
     debriefing: Scene
 
 
@@ -69,6 +70,7 @@ class Summary:
     found: int
     points: int
     progress: float  # From 0 to 1.
+    payment: float
     exclusion: str | None  # Why the protocol's rules exclude this participant, as things stand.
     warnings: tuple[str, ...] = ()  # Rules that they are close to breaking, or losing trials to.
 
@@ -82,7 +84,7 @@ class Paradigm(Generic[P]):
     summarise: Callable[[P, Session], Summary]
     # The participant's display at session time t, with the targets revealed, from the log alone.
     mirror: Callable[[P, TrialEvents, float], Scene]
-    describe_prediction: Callable[[Event], str]
+    describe_prediction: Callable[[Event], str] = str  # One line for the terminal.
     # Makes any stimuli that are slow to make, before a window opens.
     prepare: Callable[[P, Progress], object] = lambda protocol, progress: None
     informed_by: str | None = None  # The paradigm whose sessions go into `Setup.related`.

@@ -52,6 +52,10 @@ class Box(NamedTuple):
     def contains(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
+    def logged(self) -> dict[str, float]:
+        """A button as the log has it: its centre and size."""
+        return {"x": self.x, "y": self.y, "width": self.width, "height": self.height}
+
     def snapped(self) -> "Box":
         """On whole pixels, so that a picture in it is not resampled."""
         return Box(*(round(value) for value in self))

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from forage_lab.cli import analyze, maps, maps_import, protocols, sessions
+from forage_lab.cli import analyze, demo, maps, maps_import, protocols, sessions
 from forage_lab.errors import ForageLabError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo.demo)
 app.command()(sessions.run)
 app.command()(sessions.resume)
 app.command()(sessions.simulate)

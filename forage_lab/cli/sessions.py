@@ -123,7 +123,7 @@ def report_end(ended: "Run") -> None:
     typer.echo(f"\nSaved in {ended.folder}")
     typer.echo(
         f"Status: {ended.status}. {summary.trials} trials, {summary.points} points. "
-        f"Payment due: {payment.describe(payment.due(summary.found))}."
+        f"Payment due: {payment.describe(summary.payment)}."
     )
     if not session.outcome:
         typer.echo(f'To carry on: forage-lab resume "{ended.folder}"')

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from forage_lab.record import Event
     from forage_lab.window.launch import Onlooker
 
+_TRIAL_FACTS = ("guess", "found", "targets", "points")
+
 
 def notify(message: str) -> None:
     typer.secho(message, err=True, fg="yellow")
@@ -51,30 +53,26 @@ def onlooker(paradigm: "Paradigm[Protocol]") -> Iterator["Onlooker"]:
     """Prints from a thread: a Windows console blocks all output while text in it is selected."""
     from forage_lab.window.launch import Onlooker
 
-    lines = queue.SimpleQueue[str | None]()
+    events = queue.SimpleQueue["Event | None"]()
     rewind, end = ("\r", "") if sys.stdout and sys.stdout.isatty() else ("", "\n")
 
-    def watch(event: "Event") -> None:
-        if event["type"] == "prediction":
-            line = f"trial {event['trial']:3}  {paradigm.describe_prediction(event)}"
-            lines.put(f"{rewind}{line:79}{end}")
-        elif event["type"] == "search_end":
-            line = (
-                f"trial {event['trial']:3}  left at {event['search_time']:.1f} s, found "
-                f"{event['found']} of {event['targets']}, {event['points']} points"
-            )
-            lines.put(f"{rewind}{line:79}\n")
+    def print_events() -> None:
+        while (event := events.get()) is not None:
+            if event["type"] == "prediction":
+                line, ending = paradigm.describe_prediction(event), end
+            elif event["type"] == "search_end":
+                facts = [f"{name} {event[name]}" for name in _TRIAL_FACTS if name in event]
+                line, ending = f"left at {event['search_time']:.1f} s, {', '.join(facts)}", "\n"
+            else:
+                continue
+            with contextlib.suppress(OSError):  # The terminal was closed.
+                print(f"{rewind}trial {event['trial']:3}  {line:68}", end=ending, flush=True)
 
-    def print_lines() -> None:
-        while (line := lines.get()) is not None:
-            with contextlib.suppress(OSError):  # A closed terminal must not end the session.
-                print(line, end="", flush=True)
-
-    printer = threading.Thread(target=print_lines, daemon=True)
+    printer = threading.Thread(target=print_events, daemon=True)
     printer.start()
     try:
         with progress_bar("Making maps") as progress:
-            yield Onlooker(watch, notify, progress)
+            yield Onlooker(events.put, notify, progress)
     finally:
-        lines.put(None)
+        events.put(None)
         printer.join(timeout=2)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import string
 from abc import abstractmethod
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeFloat
 
@@ -59,10 +59,10 @@ class Payment(Settings):
     per_target: NonNegativeFloat
     floor: NonNegativeFloat
 
-    def due(self, found: int) -> float:
+    def due(self, found: int, extra: float = 0.0) -> float:
         beyond = found - self.base_targets
         earned = self.base + beyond * self.per_target if beyond >= 0 else 0.0
-        return round(max(earned, self.floor), 2)
+        return round(max(earned + extra, self.floor), 2)
 
     def describe(self, amount: float) -> str:
         return f"{amount:.2f} {self.currency}"
@@ -79,8 +79,10 @@ class Protocol(Settings):
     def groups(self) -> tuple[str, ...]:
         """What a participant can be assigned to: a condition, or an order of conditions."""
 
-    def fingerprint(self) -> str:
-        """A short hash that differs whenever any setting does."""
+    def identity(self) -> dict[str, Any]:
+        """What must be equal for two sessions to belong to the same experiment."""
         # Settings left at a default are skipped, so that one added later keeps old hashes valid.
-        settings = self.model_dump(mode="json", exclude_defaults=True)
-        return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(self.identity(), sort_keys=True).encode()).hexdigest()[:12]

@@ -10,7 +10,7 @@ from forage_lab.catalog import PARADIGMS, protocol_of
 from forage_lab.errors import ForageLabError
 from forage_lab.paradigm import Forager, Setup, Task
 from forage_lab.protocol import Protocol, Rig
-from forage_lab.record import Event, Recorder, Session, event, read_session
+from forage_lab.record import Event, Kind, Recorder, Session, event, read_session
 from forage_lab.record.header import software_versions, wall_clock
 from forage_lab.runner.console import Console, Stop
 from forage_lab.runner.stage import Stage
@@ -29,17 +29,23 @@ from forage_lab.script import (
     show_page,
 )
 from forage_lab.study.enrolment import readable_sessions
+from forage_lab.study.folders import study_of
 
 READING_TIME_S = 2.0  # What a simulated participant spends on a page of text.
 
 
 def make_setup(
-    protocol: Protocol, rig: Rig, stage: Stage, root: Path, condition: str, seed: int
+    protocol: Protocol, rig: Rig, stage: Stage, study: Path, kind: Kind, condition: str, seed: int
 ) -> Setup[Any]:
     informed_by = PARADIGMS[protocol.paradigm].informed_by
-    related = list(readable_sessions(root, informed_by)) if informed_by else []
+    # Simulated sessions must never inform a real one.
+    related = [
+        session
+        for session in (readable_sessions(study, informed_by) if informed_by else ())
+        if session.header.kind in ("real", kind)
+    ]
     degree = rig.pixels_per_degree(stage.screen_width)
-    return Setup(protocol, condition, seed, stage.size, degree, related)
+    return Setup(protocol, condition, seed, stage.size, degree, related, study)
 
 
 def check_resumable(session: Session) -> None:
@@ -70,8 +76,10 @@ class SessionRunner:
         if self._past.outcome:
             raise ForageLabError(f"{recorder.folder} has ended: there is nothing to resume.")
         protocol = protocol_of(header)
-        paradigm, root = PARADIGMS[protocol.paradigm], recorder.folder.resolve().parents[1]
-        self._setup = make_setup(protocol, self._rig, stage, root, header.condition, header.seed)
+        paradigm, study = PARADIGMS[protocol.paradigm], study_of(recorder.folder, header.kind)
+        self._setup = make_setup(
+            protocol, self._rig, stage, study, header.kind, header.condition, header.seed
+        )
         self._task: Task = paradigm.task(self._setup)
         if forager is None and header.forager:
             forager = paradigm.foragers[header.forager]

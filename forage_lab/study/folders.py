@@ -23,6 +23,10 @@ def root_for(study: Path, kind: Kind) -> Path:
     return study / PILOT_FOLDER if kind == "pilot" else study
 
 
+def study_of(session: Path, kind: Kind) -> Path:
+    return session.resolve().parents[2 if kind == "pilot" else 1]
+
+
 def session_folder(root: Path, participant: str, session: int) -> Path:
     return root / f"sub-{participant}" / f"ses-{session:02d}"
 

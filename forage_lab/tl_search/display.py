@@ -85,12 +85,11 @@ class Display:
 
     def logged(self) -> dict[str, Any]:
         """The fields of `search_start`: with the protocol, enough to draw this display again."""
-        done = self.layout.done_button
         return {
             "window": self.layout.window._asdict(),
             "pixels_per_degree": self.layout.pixels_per_degree,
             "field": self.layout.field._asdict(),
-            "done_button": {"x": done.x, "y": done.y, "width": done.width, "height": done.height},
+            "done_button": self.layout.done_button.logged(),
             "cloud_seed": self.cloud_seed,
             "items": [item._asdict() for item in self.items],
         }

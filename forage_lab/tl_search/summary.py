@@ -33,4 +33,12 @@ def summarise(protocol: TLProtocol, session: Session) -> Summary:
     if len(main) >= _TRIALS_BEFORE_WARNING and progress < 1 and tally.minutes > minutes * progress:
         warnings.append(f"At this pace the session will not finish in {minutes:g} minutes.")
     points = sum(tally.points[block.number] for block in blocks if not block.practice)
-    return Summary(len(tally.finished), tally.found, points, progress, exclusion, tuple(warnings))
+    return Summary(
+        len(tally.finished),
+        tally.found,
+        points,
+        progress,
+        protocol.payment.due(tally.found),
+        exclusion,
+        tuple(warnings),
+    )

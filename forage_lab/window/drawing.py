@@ -20,7 +20,7 @@ class Painter:
 
     def prepare(self, scene: Scene) -> None:
         self._upcoming = scene.shapes
-        for shape in scene.shapes:
+        for shape in _visible(scene):
             self._stimulus(shape)
 
     def draw(self, scene: Scene) -> None:
@@ -30,7 +30,7 @@ class Painter:
         if tuple(self._window.color) != scene.background:
             self._window.color = scene.background
             self._window.clearBuffer()
-        for shape in scene.shapes:
+        for shape in _visible(scene):
             self._stimulus(shape).draw()
 
     def _stimulus(self, shape: Shape) -> Any:
@@ -75,6 +75,11 @@ class Painter:
                 stimulus.size = (box.width, box.height)
             case Text():
                 _set_text(stimulus, shape)
+
+
+def _visible(scene: Scene) -> list[Shape]:
+    # Given empty text, a reused TextStim would go on showing its old words.
+    return [shape for shape in scene.shapes if not isinstance(shape, Text) or shape.text.strip()]
 
 
 def _set_text(stimulus: Any, shape: Text) -> None:

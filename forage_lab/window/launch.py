@@ -7,10 +7,11 @@ from pathlib import Path
 from forage_lab.catalog import PARADIGMS, protocol_of
 from forage_lab.paradigm import Progress
 from forage_lab.protocol import Protocol, Rig
-from forage_lab.record import Event, Recorder, read_session
+from forage_lab.record import Event, Kind, Recorder, read_session
 from forage_lab.runner.session import SessionRunner, check_resumable, make_setup
 from forage_lab.runner.stage import VirtualStage
 from forage_lab.study.enrolment import Enrolment
+from forage_lab.study.folders import study_of
 from forage_lab.window.screens import screen_size, window_size
 
 
@@ -31,36 +32,38 @@ class Run:
 
 def start_session(enrolment: Enrolment, rig: Rig, onlooker: Onlooker, speed: float = 1.0) -> Run:
     enrolment.check()
-    protocol = enrolment.protocol
-    return _run(protocol, rig, enrolment.study, lambda: enrolment.create(rig), onlooker, speed)
+    _rehearse(enrolment.protocol, rig, enrolment.study, enrolment.kind, onlooker)
+    return _run(enrolment.protocol, rig, lambda: enrolment.create(rig), onlooker, speed)
 
 
 def resume_session(folder: Path, rig: Rig | None, onlooker: Onlooker, speed: float = 1.0) -> Run:
     """Carry on, on the rig that was last used unless another is given."""
     session = read_session(folder, predictions=False)
     check_resumable(session)
+    header, protocol = session.header, protocol_of(session.header)
     later_rigs = [e["rig"] for e in session.events if e["type"] == "session_resume"]
-    rig = rig or Rig.model_validate([session.header.rig, *later_rigs][-1])
-    speed = speed if session.header.forager else 1.0
-    study = folder.resolve().parents[1]
-    return _run(protocol_of(session.header), rig, study, lambda: Recorder(folder), onlooker, speed)
+    rig = rig or Rig.model_validate([header.rig, *later_rigs][-1])
+    _rehearse(protocol, rig, study_of(folder, header.kind), header.kind, onlooker)
+    return _run(protocol, rig, lambda: Recorder(folder), onlooker, speed if header.forager else 1)
+
+
+def _rehearse(protocol: Protocol, rig: Rig, study: Path, kind: Kind, onlooker: Onlooker) -> None:
+    """Build the task for this screen with no window, to raise its errors and give its notices."""
+    paradigm, screen = PARADIGMS[protocol.paradigm], screen_size(rig.screen)
+    stage = VirtualStage(window_size(rig, screen), screen.width)
+    paradigm.prepare(protocol, onlooker.progress)
+    setup = make_setup(protocol, rig, stage, study, kind, protocol.groups[0], seed=0)
+    for notice in paradigm.task(setup).notices:
+        onlooker.notify(notice)
 
 
 def _run(
     protocol: Protocol,
     rig: Rig,
-    study: Path,
     open_record: Callable[[], Recorder],
     onlooker: Onlooker,
     speed: float,
 ) -> Run:
-    paradigm, screen = PARADIGMS[protocol.paradigm], screen_size(rig.screen)
-    rehearsal = VirtualStage(window_size(rig, screen), screen.width)
-    paradigm.prepare(protocol, onlooker.progress)
-    setup = make_setup(protocol, rig, rehearsal, study, protocol.groups[0], seed=0)
-    for notice in paradigm.task(setup).notices:
-        onlooker.notify(notice)
-
     from forage_lab.window.stage import WindowStage  # Loading PsychoPy takes seconds.
 
     with WindowStage(rig, protocol.text, speed) as stage, open_record() as recorder:

@@ -5,6 +5,6 @@ A recipe names the towns. `layout` and `lots` make each map's `plan`, which is g
 """
 
 from forage_lab.map_search.towns.recipe import recipe_names
-from forage_lab.map_search.towns.sets import cached_set, generate_set
+from forage_lab.map_search.towns.sets import cached_set, generate_set, set_if_cached
 
-__all__ = ["cached_set", "generate_set", "recipe_names"]
+__all__ = ["cached_set", "generate_set", "recipe_names", "set_if_cached"]

@@ -28,7 +28,7 @@ from forage_lab.map_search.mapset import (
 )
 from forage_lab.map_search.towns.recipe import MapOrder, read_orders
 
-GENERATOR_VERSION = 1  # Raise this with any change to the pictures: it retires cached maps.
+GENERATOR_VERSION = 2  # Raise this with any change to the pictures: it retires cached maps.
 CREDIT = "Synthetic imagery drawn by Forage Lab"
 EXAMPLES = 6
 EXAMPLE_PX = 200
@@ -56,9 +56,8 @@ def generate_set(recipe: str, out: Path, progress: Progress | None = None) -> Ma
 def cached_set(recipe: str, progress: Progress | None = None) -> MapSet:
     """The recipe's set in the user's cache, after drawing whatever is missing from it."""
     orders = read_orders(recipe)
-    name = Path(recipe).stem
-    cache = Path(os.environ.get("FORAGE_LAB_CACHE") or user_cache_path("forage-lab")) / "towns"
-    folder = cache.absolute() / f"{name}-{_key(orders)}"
+    name, folder = Path(recipe).stem, _cached_folder(recipe, orders)
+    cache = folder.parent
     if _is_whole(folder):
         return MapSet.load(folder)
     try:
@@ -68,6 +67,16 @@ def cached_set(recipe: str, progress: Progress | None = None) -> MapSet:
             f"The maps cannot be written to the cache {cache}: {error}. "
             "Free some space, or set FORAGE_LAB_CACHE to another folder."
         ) from error
+
+
+def set_if_cached(recipe: str) -> MapSet | None:
+    folder = _cached_folder(recipe, read_orders(recipe))
+    return MapSet.load(folder) if _is_whole(folder) else None
+
+
+def _cached_folder(recipe: str, orders: list[MapOrder]) -> Path:
+    cache = Path(os.environ.get("FORAGE_LAB_CACHE") or user_cache_path("forage-lab"))
+    return cache.absolute() / "towns" / f"{Path(recipe).stem}-{_key(orders)}"
 
 
 def _key(content: object) -> str:

@@ -1,0 +1,115 @@
+"""What comes before the first map: the survey and the pictured instructions."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from forage_lab.map_search.layout import GUTTER, SIDEBAR, Layout, Magnifier
+from forage_lab.map_search.mapset import MapSet, example_path
+from forage_lab.map_search.screens import magnifier_shapes
+from forage_lab.map_search.settings import GuessInstruction, Instruction, MapText, Question
+from forage_lab.record import event
+from forage_lab.scene import (
+    MUTED,
+    PALE,
+    Box,
+    Picture,
+    Rectangle,
+    Scene,
+    Shape,
+    Size,
+    Text,
+    page,
+    page_picture_area,
+)
+from forage_lab.script import Key, Listen, Script, Show, Update
+
+MOST_DIGITS = 3
+EXAMPLE_PX = 200
+
+
+def type_number(
+    scene: Callable[[str], Scene], acceptable: Callable[[str], bool]
+) -> Script[tuple[float, str]]:
+    """Take digits on the current screen until Enter or Space. Returns when, and what was typed."""
+    typed = ""
+    while True:
+        match (yield Listen()):
+            case Key(t, "enter" | "space") if acceptable(typed):
+                return t, typed
+            case Key(name="backspace"):
+                typed = typed[:-1]
+            case Key(name=digit) if digit.isdecimal() and len(typed) < MOST_DIGITS:
+                typed += digit
+            case _:
+                continue
+        yield Update(scene(typed))
+
+
+def ask(question: Question, text: MapText, window: Size) -> Script[None]:
+    choices = {str(number): choice for number, choice in enumerate(question.choices, 1)}
+    listed = "\n".join(f"{number}   {choice}" for number, choice in choices.items())
+    area = page_picture_area(window)
+    field = Box.around(area.x, area.top + area.height / 4, area.height * 0.6, area.height * 0.2)
+    blank = page(window, question.question, listed, text.survey_help, pictured=True)
+
+    def scene(typed: str) -> Scene:
+        return blank.plus(Rectangle(field, PALE, MUTED), Text(typed, field, field.height * 0.6))
+
+    onset = yield Show(scene(""))
+    yield event("screen", onset, name="survey")
+    t, typed = yield from type_number(scene, lambda typed: not choices or typed in ("", *choices))
+    yield event("answer", t, question=question.key, answer=choices.get(typed, typed))
+
+
+def instruction_page(
+    instruction: Instruction | GuessInstruction,
+    values: Mapping[str, object],
+    text: MapText,
+    map_set: MapSet,
+    window: Size,
+    style: str,
+) -> Scene:
+    examples = [example_path(map_set.folder, name) for name in map_set.index.examples]
+    area, shapes = page_picture_area(window), list[Shape]()
+    if instruction.picture == "examples" and examples:
+        shapes = _example_grid(examples, area)
+    elif instruction.picture == "magnifier" and examples:
+        shapes = _magnifier_sketch(examples[0], area, window, style)
+    title, body = instruction.title.format_map(values), instruction.body.format_map(values)
+    return page(window, title, body, text.press_space, pictured=bool(shapes)).plus(*shapes)
+
+
+def _example(path: Path, box: Box) -> Picture:
+    return Picture(path, box, partial(_load_example, path, int(box.width)))
+
+
+def _load_example(path: Path, size: int) -> Image.Image:
+    with Image.open(path) as image:
+        return ImageOps.fit(image.convert("RGB"), (size, size))
+
+
+def _example_grid(examples: list[Path], area: Box) -> list[Shape]:
+    rows = 1 if len(examples) <= 4 else 2
+    columns = -(-len(examples) // rows)
+    pitch = min(area.height / rows, area.width / columns, EXAMPLE_PX + 6)
+    left, top = area.x - pitch * columns / 2, area.y - pitch * rows / 2
+    return [
+        _example(path, Box(x, y, pitch - 6, pitch - 6).snapped())
+        for i, path in enumerate(examples)
+        for x, y in [(left + i % columns * pitch, top + i // columns * pitch)]
+    ]
+
+
+def _magnifier_sketch(example: Path, area: Box, window: Size, style: str) -> list[Shape]:
+    """This participant's magnifier over a blank map: a real one would be seen before its trial."""
+    side = area.height
+    beside = side * (SIDEBAR + GUTTER) if style == "side-by-side" else 0
+    layout = Layout(window, Box(area.x - (side + beside) / 2, area.top, side, side).snapped())
+    shapes = magnifier_shapes(None, Magnifier(layout, style, SIDEBAR, 4, (0.4, 0.35)))
+    return [
+        Rectangle(layout.map, (150, 160, 140)),
+        *(_example(example, s.box) if isinstance(s, Picture) else s for s in shapes),
+    ]

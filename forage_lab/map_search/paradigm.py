@@ -1,0 +1,33 @@
+"""The map search and its guessing task as the rest of the program sees them."""
+
+from forage_lab.map_search.foragers import GUESSERS, SEARCHERS
+from forage_lab.map_search.guess_task import GuessTask
+from forage_lab.map_search.live import describe_prediction
+from forage_lab.map_search.mirror import mirror_guess, mirror_search
+from forage_lab.map_search.search_task import SearchTask
+from forage_lab.map_search.settings import GuessProtocol, SearchProtocol
+from forage_lab.map_search.source import open_set
+from forage_lab.map_search.summary import summarise_guesses, summarise_search
+from forage_lab.paradigm import Paradigm
+
+MAP_SEARCH = Paradigm(
+    name="map-search",
+    protocol=SearchProtocol,
+    task=SearchTask,
+    foragers=SEARCHERS,
+    summarise=summarise_search,
+    mirror=mirror_search,
+    describe_prediction=describe_prediction,
+    prepare=open_set,
+    informed_by="map-guess",
+)
+
+MAP_GUESS = Paradigm(
+    name="map-guess",
+    protocol=GuessProtocol,
+    task=GuessTask,
+    foragers=GUESSERS,
+    summarise=summarise_guesses,
+    mirror=mirror_guess,
+    prepare=open_set,
+)
