@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from forage_lab.cli.terminal import progress_bar
+
 
 def _option(panel: str, metavar: str, text: str, **limits: Any) -> Any:
     return typer.Option(metavar=metavar, help=text, rich_help_panel=panel, **limits)
@@ -79,9 +81,6 @@ def import_maps(
     ] = None,
 ) -> None:
     """Build a map set from real imagery and the positions of its targets."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from forage_lab.exchange.maps import ImportSettings, import_map_set
     from forage_lab.exchange.maps.importer import CONTACT_SHEET
     from forage_lab.exchange.maps.settings import Bounds, Length, parse_counts
@@ -103,15 +102,7 @@ def import_maps(
         zoom=zoom,
         bounds=[Bounds.parse(box) for box in bounds or ()],
     )
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Making maps", total=None)
-        _, report = import_map_set(
-            imagery,
-            targets,
-            out,
-            settings,
-            lambda done, planned: bar.update(task, completed=done, total=planned),
-        )
+    with progress_bar("Making maps") as progress:
+        _, report = import_map_set(imagery, targets, out, settings, progress)
     typer.echo(report.text(), nl=False)
     typer.echo(f"The set is in {out}. Check its targets on {out / CONTACT_SHEET}.")

@@ -39,9 +39,10 @@ def geotiff(run, dotted):
         data = bands(ground) if bands else ground
         profile |= dict(zip(("count", "height", "width"), data.shape, strict=True))
         profile |= {"crs": crs, "transform": rasterio.Affine(*transform), "dtype": data.dtype}
-        with rasterio.open("town.tif", "w", **profile) as dataset:
+        name = "town.jp2" if profile.get("driver") == "JP2OpenJPEG" else "town.tif"
+        with rasterio.open(name, "w", **profile) as dataset:
             dataset.write(data)
-        return "town.tif"
+        return name
 
     return geotiff
 
@@ -93,6 +94,7 @@ def test_geojson_in_any_system(run, geotiff, write, dots_under_targets, crs, nam
         ("t.json", collection({"type": "Point", "coordinates": [1]}), [], "not valid GeoJSON"),
         ("t.json", collection({"type": "Point"}), [], "'coordinates' is missing"),
         ("t.json", collection(crs={"properties": {"name": "mine.prj"}}), [], "unknown crs"),
+        ("t.json", collection(crs={"properties": {"name": None}}), [], "unknown crs"),
         ("t.json", "[1, 2", [], "not valid GeoJSON"),
         ("t.json", "[]", [], "not valid GeoJSON"),
         ("t.csv", table("x,y", IN_UTM), [], "name their system with --crs"),
@@ -123,8 +125,9 @@ def test_pixels_in_degrees_are_made_square(run, geotiff, write, dots_under_targe
         (lambda rgb: rgb.astype("uint16") * 16, {}),
         (lambda rgb: rgb, {"nodata": 0}),
         (lambda rgb: rgb[:1], {}),
+        (lambda rgb: rgb, {"driver": "JP2OpenJPEG", "reversible": "yes", "quality": 100}),
     ],
-    ids=["infrared", "12 bits", "zeros in some bands", "grey"],
+    ids=["infrared", "12 bits", "zeros in some bands", "grey", "JPEG 2000"],
 )
 def test_kinds_of_band(run, geotiff, write, bands, profile):
     map_set, said = run(geotiff(bands, **profile), write("t.csv", table("x,y", DOTS)))
@@ -222,6 +225,19 @@ def test_separate_towns_in_a_folder_of_tiles(run, tiled, write, dots_under_targe
     assert [entry.id for entry in map_set.index.maps] == ["xyz-1", "xyz-2"]
     assert dots_under_targets(map_set) == 4
     assert map_set.index.maps[1].metres_across == pytest.approx(4 * WORLD / 2**19, abs=0.1)
+
+
+def test_bounds_choose_the_area(run, tiled, write, serve, tmp_path, dots_under_targets):
+    lon_lat = tiled(150_000, 198_000)
+    targets = write("t.csv", table("lon,lat", lon_lat))
+    lon, lat = lon_lat[1]
+    box = f"--bounds={lon - 2e-4},{lat - 2e-4},{lon + 2e-4},{lat + 2e-4}"
+    for out, imagery in {"a": "xyz", "b": serve(tmp_path) + "/xyz/{z}/{x}/{y}.png"}.items():
+        map_set, said = run(imagery, targets, box, out=out)
+        ((target,),) = (entry.targets for entry in map_set.index.maps)
+        assert (target.x, target.y) == pytest.approx((0.5, 0.5), abs=0.01)
+        assert dots_under_targets(map_set) == 1
+        assert "outside the imagery: 1." in said
 
 
 def test_tiles_from_a_server(run, tiled, write, serve, tmp_path, monkeypatch, dots_under_targets):

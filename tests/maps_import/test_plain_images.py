@@ -165,7 +165,7 @@ def test_an_enormous_image_is_refused_from_its_header(run, scene, side):
     ("table", "options", "message"),
     [
         ("x,y\n", [], "0 targets"),
-        ("x,y\n5000,5000", [], "None of the 1 targets"),
+        ("x,y\n5000,5000", [], "No target lies on the imagery"),
         ("x,y\n5,5", [], "margins that are cropped"),
         ("x,y\n0.2,0.7", [], "between 0 and 1"),
         ("x,z\n1,1", [], "needs the columns x and y"),

@@ -17,7 +17,7 @@ from forage_lab.map_search.imagery import BEYOND_MAP
 EXAMPLE_PX = 200
 EXAMPLES_CUT = 4
 MAX_EXAMPLES = 12
-_MIN_SPAN_PX = 48  # Fewer pixels than this are a blur.
+_MIN_SPAN_PX = 32  # Fewer pixels than this are a blur.
 _MAX_TRIES = 40
 
 

@@ -75,7 +75,7 @@ def _declared_crs(path: Path, document: Any) -> str:
     if not document.get("crs"):
         return LON_LAT
     properties = document["crs"]["properties"]
-    name = f"EPSG:{properties['code']}" if "code" in properties else properties["name"]
+    name = f"EPSG:{properties['code']}" if "code" in properties else str(properties["name"])
     if name.upper().endswith("CRS84"):
         return LON_LAT
     if match := re.search(r"(EPSG|ESRI|IGNF|OGC)[:/](?:[\d.]*[:/])?(\w+)$", name.upper()):

@@ -38,7 +38,7 @@ class Placement:
         self.on_imagery = {int(n) for numbers in self.numbers.values() for n in numbers}
         if not self.on_imagery:
             raise ForageLabError(
-                f"None of the {self.total:,} targets lies on the imagery. "
+                "No target lies on the imagery. "
                 f"{files[0].describe()} Check that both show the same place, and that x and y "
                 "are not swapped. If they are map coordinates, name their system with --crs."
             )

@@ -31,13 +31,15 @@ class Raster(Source):
         """Open a file, or a URL given as text."""
         self._rasterio = geo_module("rasterio", f"Reading {file_name}")
         self._location = location
+        self._crs: str | None = None
         self._driver = DRIVERS.get(file_name.suffix.lower(), "GTiff")
         with self._open() as dataset:
             super().__init__(name=file_name.stem, width=dataset.width, height=dataset.height)
             self._choose_colours(dataset)
             self._to_ground = np.reshape(tuple(dataset.transform), (3, 3))
-            if dataset.crs and (dataset.crs.is_projected or dataset.crs.is_geographic):
-                self.crs = dataset.crs.to_wkt()
+            on_earth = dataset.crs and (dataset.crs.is_projected or dataset.crs.is_geographic)
+            if on_earth and not (dataset.transform.is_identity or dataset.transform.is_degenerate):
+                self._crs = dataset.crs.to_wkt()
                 self._measure_pixels()
 
     @contextmanager
@@ -62,7 +64,7 @@ class Raster(Source):
         steps = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
         corners = (steps + np.array([self.width / 2, self.height / 2, 1])) @ self._to_ground.T
         warp = geo_module("rasterio.warp", f"Reading {self.name}")
-        in_space = np.column_stack(warp.transform(self.crs, _GEOCENTRIC, *corners.T[:2], [0] * 3))
+        in_space = np.column_stack(warp.transform(self._crs, _GEOCENTRIC, *corners.T[:2], [0] * 3))
         across, down = np.linalg.norm(in_space[1:] - in_space[0], axis=1).tolist()
         self.metres_per_px = min(across, down)
         if max(across, down) > 1.01 * self.metres_per_px:
@@ -94,9 +96,9 @@ class Raster(Source):
             )
 
     def locate(self, coordinates: Points, crs: str) -> Points:
-        if self.crs is None:
+        if self._crs is None:
             return super().locate(coordinates, crs)
-        ground = reproject(coordinates, crs, self.crs) - self._to_ground[:2, 2]
+        ground = reproject(coordinates, crs, self._crs) - self._to_ground[:2, 2]
         with np.errstate(invalid="ignore"):
             return ground @ np.linalg.inv(self._to_ground[:2, :2]).T * self.pixel_shape
 

@@ -87,7 +87,8 @@ class ImportReport:
             yield (
                 f"The imagery is too coarse for {ZOOMS[-1]}× on {len(coarse)} of "
                 f"{len(self._sides)} maps: with {min(coarse):,} pixels across, not "
-                f"{FULL_DETAIL_PX:,}, detail ends at {min(coarse) / MAP_PX:.1f}×."
+                f"{FULL_DETAIL_PX:,}, detail ends at {min(coarse) / MAP_PX:.1f}×. "
+                "Finer imagery, or larger maps if it has room for them, would give more."
             )
         if self.mostly_blank:
             yield f"Squares left out because they are mostly blank: {self.mostly_blank}."

@@ -29,7 +29,6 @@ class Source(ABC):
     width: int
     height: int
     metres_per_px: float | None = None  # None if the image is not georeferenced.
-    crs: str | None = None
     pixel_shape: tuple[float, float] = (1, 1)  # One of the file's own pixels, in ours.
     note: str = ""  # What the user should know about how it is read.
 
@@ -41,7 +40,8 @@ class Source(ABC):
         """Coordinates as pixels from the top left corner."""
         raise ForageLabError(
             f"{self.name} does not say where on Earth it is, so its targets must be pixels: "
-            "a table with the columns x and y. For coordinates, use a GeoTIFF or XYZ tiles."
+            "a table with x and y (and --crs pixels, if it also has lon and lat). "
+            "For coordinates, use a GeoTIFF or XYZ tiles."
         )
 
     def release(self) -> None:  # noqa: B027

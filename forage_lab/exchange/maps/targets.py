@@ -39,7 +39,7 @@ class TargetFile:
 
     def describe(self) -> str:
         system = {None: "pixels", LON_LAT: "longitude and latitude"}.get(self.crs, self.crs)
-        text = f"Read {len(self.points):,} targets from {self.path.name}, as {system}."
+        text = f"Targets read from {self.path.name} as {system}: {len(self.points):,}."
         if self.without_position:
             text += f" Features left out for lack of a position: {self.without_position}."
         return text

@@ -91,8 +91,8 @@ def _decode(encoded: bytes, zoom: int, tile: Tile) -> Image.Image:
 
 
 def zoom_levels(folder: Path) -> list[int]:
-    """The zoom levels for which `folder` has a subfolder, as in ZOOM/X/Y.png."""
-    return [zoom for zoom in range(MAX_ZOOM + 1) if (folder / str(zoom)).is_dir()]
+    """The zoom levels for which `folder` has tiles, as in ZOOM/X/Y.png."""
+    return [zoom for zoom in range(MAX_ZOOM + 1) if any(folder.glob(f"{zoom}/[0-9]*/*"))]
 
 
 def from_folder(folder: Path, zoom: int | None, bounds: Sequence[Bounds]) -> list[Source]:
