@@ -53,9 +53,15 @@ class Desktop(ExitStack):
 
     def click(self, x, y, button=1, hold=0.005):
         self.move(x, y)
+        self.press(button, hold)
+
+    def press(self, button=1, hold=0.005):
+        """Press and release where the pointer is. Returns the time at which the press was sent."""
+        sent = time.perf_counter()
         self.send(X.ButtonPress, button)
         time.sleep(hold)
         self.send(X.ButtonRelease, button)
+        return sent
 
     def key(self, name, hold=0.005):
         code = self.x.keysym_to_keycode(XK.string_to_keysym(name))
@@ -70,12 +76,18 @@ class Desktop(ExitStack):
 class Follower:
     """Waits for a running session's events, each in turn."""
 
-    def __init__(self, folder, process):
-        self.folder, self.process, self.events = folder, process, []
+    def __init__(self, folder, process, desktop=None):
+        self.folder, self.process, self.desktop, self.events = folder, process, desktop, []
         self._tail, self._passed = LogTail(folder), 0
 
     def next(self, *types):
         return wait_for(lambda: self._find(types), f"an event of type {types}")
+
+    def advance_to_search(self):
+        """Press Space through any pages. Returns the next `search_start` or `session_end`."""
+        while (event := self.next("screen", "search_start", "session_end"))["type"] == "screen":
+            self.desktop.key("space")
+        return event
 
     def skip_to_end(self):
         self.events += self._tail.read()
