@@ -10,6 +10,7 @@ from forage_lab.map_search.towns.palette import (
     FLAT_ROOFS,
     GRAVEL,
     METAL_ROOFS,
+    SHADOW,
     SHINGLES,
     WHITE,
     mix,
@@ -118,13 +119,13 @@ def block(site: Site, lot: Lot) -> None:
     roofs.flat(site, depth * 0.5j, lot.width - 0.4, depth, height, colour)
     if height > 12:
         penthouse = box(depth * 0.5j + site.lean * height, lot.width * 0.3, depth * 0.25)
-        site.fill(Layer.ROOF, [z + site.shadow * 3 for z in penthouse], (8, 16, 30), 0.5)
+        site.fill(Layer.ROOF, [z + site.shadow * 3 for z in penthouse], SHADOW, 0.5)
         site.fill(Layer.ROOF, penthouse, vary(colour, rng, 0.15))
     if lot.depth - depth > 7:
         y = (lot.depth - 3) * 1j
         parking.bays(site, 1 - half + y, half - 1 + y, 0.6)
-    if rng.random() < site.landscape.tree_cover:
-        site.tree(complex(rng.uniform(-half, half), -2.4), rng.uniform(1.6, 3))
+    if rng.random() < site.landscape.tree_cover / 2:
+        site.tree(complex(rng.uniform(-half, half), -2.8), rng.uniform(1.4, 2.4))
 
 
 def sports(site: Site, lot: Lot) -> None:

@@ -1,5 +1,6 @@
 """Painting a plan and photographing it, one tile at a time, at four pixels a metre."""
 
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -13,7 +14,8 @@ from forage_lab.map_search.towns.scene import Layer, Scene, Site
 from forage_lab.map_search.towns.streets import paint_roads
 from forage_lab.map_search.towns.textures import CROWN_RADII, CROWNS_PER_RADIUS, PX_PER_METRE
 
-TILE_PX = 800
+TILE_PX = 500
+_HEADROOM = 1.2  # The soil is kept this much too bright, so that its texture need only darken.
 _TREE_REACH_PX = 80  # From a trunk to the tip of its shadow.
 _PAINTERS = {
     Kind.HOUSE: homes.house,
@@ -49,61 +51,47 @@ def _surface(pixels: np.ndarray) -> skia.Surface:
 
 
 def _gains(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:
-    """Factors up to 2 for each channel of an RGBA picture, in 128ths; alpha is kept."""
+    """Factors from 0 to 1 for the channels of an RGBA picture, in 256ths; alpha is kept."""
     gains = np.dstack([red, green, blue, np.ones_like(red)])
-    return (gains * 128).clip(0, 255).astype(np.uint16)
-
-
-def _scaled(pixels: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    product = pixels * gains
-    product >>= 7
-    return product.clip(0, 255, out=product).astype(np.uint8)
+    return (gains * 256).clip(0, 256).astype(np.uint16)
 
 
 class Camera:
+    """Pixels are worked on as 16-bit integers, which is several times quicker than floats."""
+
     def __init__(self, plan: Plan) -> None:
         scene = _paint(plan)
         self._size = plan.order.metres * PX_PER_METRE
         self._layers = scene.finish()
         self._soil = self._develop_soil(scene)
-        self._sort_trees(scene)
+        self._trunks, self._crown_numbers = _trees_in_drawing_order(scene)
+        seed = scene.rng.getrandbits(32)
+        self._crown = cache(lambda n: textures.crown(seed, n, scene.landscape, scene.shadow))
 
-        noise, rng = scene.noise, scene.rng
         tufts, tint, wear = (
-            np.pad(textures.seamless(noise, TILE_PX, largest, slope), (0, 1), "wrap")
+            np.pad(textures.seamless(scene.noise, TILE_PX, largest, slope), (0, 1), "wrap")
             for largest, slope in ((22, 0.95), (40, 1.2), (10, 0.45))
         )
-        tufts = 1 + 0.07 * tufts
-        self._tufts = _gains(tufts + 0.02 * tint, tufts, tufts + 0.012 * tint)
-        # Haze lifts the shadows, most in blue; the gain leaves room for it in the highlights.
-        haze = rng.uniform(9, 17)
-        grain = (1 + 0.024 * wear[:-1, :-1]) * rng.uniform(0.93, 0.97)
-        warmth = rng.uniform(-0.01, 0.025)
-        self._grain = _gains(grain + warmth, grain, grain - warmth - 0.02)
-        self._haze = np.full_like(self._grain, (haze * 0.9, haze, haze * 1.15, 0))
+        green = (1 + 0.07 * tufts) / _HEADROOM
+        self._tufts = _gains(green + 0.016 * tint, green, green + 0.012 * tint)
+        # Haze lifts the shadows, most in blue; the exposure leaves room for it in the highlights.
+        haze, warmth = scene.rng.uniform(10, 16), scene.rng.uniform(-0.01, 0.018)
+        grain = (1 + 0.021 * wear[:-1, :-1]) * 0.935
+        exposure = _gains(grain + warmth, grain, grain - warmth - 0.012)
+        self._grain = np.minimum(exposure, 255 - round(haze * 1.15))
+        self._haze = np.full(exposure.shape, (haze * 0.9, haze, haze * 1.15, 0), np.uint8)
 
     def _develop_soil(self, scene: Scene) -> Image.Image:
         pixels = countryside.rough_ground(scene)
         surface = _surface(pixels)
         surface.getCanvas().drawPicture(self._layers.pop(Layer.SOIL))
-        damp = 1 + 0.05 * textures.clouds(scene.noise, len(pixels), 130, 0.85)
-        gains = (damp * 128).astype(np.uint16)[..., None]
-        return Image.fromarray(_scaled(pixels, gains)).convert("RGB")
-
-    def _sort_trees(self, scene: Scene) -> None:
-        """Trees nearer the sun come later, so that their shadows fall on their neighbours."""
-        crowns = textures.crowns(scene.noise, scene.landscape, scene.shadow)
-        self._crowns = [crown for same_radius in crowns for crown in same_radius]
-        places, radii, species = map(np.array, zip(*scene.trees, strict=True))
-        sizes = np.abs(radii[:, None] - CROWN_RADII).argmin(axis=1)
-        order = np.argsort(1.5 * radii - (places / scene.shadow).real, kind="stable")
-        self._trunks = places[order] * PX_PER_METRE
-        self._crown_of = (sizes * CROWNS_PER_RADIUS + (species * CROWNS_PER_RADIUS).astype(int))[
-            order
-        ]
+        damp = _HEADROOM * (1 + 0.05 * textures.clouds(scene.noise, len(pixels), 130, 0.85))
+        for channel in range(3):
+            pixels[..., channel] = np.minimum(pixels[..., channel] * damp, 255)
+        return Image.frombytes("RGBX", damp.shape, pixels)
 
     def whole_map(self) -> Image.Image:
-        picture = Image.new("RGB", (self._size, self._size))
+        picture = Image.new("RGB", (self._size, self._size), None)
         for top in range(0, self._size, TILE_PX):
             for left in range(0, self._size, TILE_PX):
                 picture.paste(self._tile(left, top, TILE_PX), (left, top))
@@ -115,12 +103,7 @@ class Camera:
         return self._tile(round(corner.real), round(corner.imag), size)
 
     def _tile(self, left: int, top: int, size: int) -> Image.Image:
-        drawn = size + 1  # The lens blurs each pixel with its neighbours.
-        metres = (np.array([left, top, left + drawn, top + drawn]) / PX_PER_METRE).tolist()
-        box = tuple(min(edge, self._soil.width) for edge in metres)
-        soil = self._soil.resize((drawn, drawn), Image.Resampling.BILINEAR, box).convert("RGBA")
-        pixels = _scaled(np.asarray(soil), self._tufts[:drawn, :drawn])
-
+        pixels = self._ground(left, top, size + 1)  # The lens blurs in one more row and column.
         surface = _surface(pixels)
         canvas = surface.getCanvas()
         canvas.translate(-left, -top)
@@ -130,12 +113,44 @@ class Camera:
                 canvas.drawPicture(layer)
         offsets = self._trunks - complex(left + size / 2, top + size / 2)
         near = np.maximum(abs(offsets.real), abs(offsets.imag)) < size / 2 + _TREE_REACH_PX
-        for trunk, number in zip(self._trunks[near].tolist(), self._crown_of[near], strict=True):
-            crown = self._crowns[number]
+        numbers = self._crown_numbers[near].tolist()
+        for trunk, crown in zip(
+            self._trunks[near].tolist(), map(self._crown, numbers), strict=True
+        ):
             corner = trunk - crown.trunk
             canvas.drawImage(crown.picture, round(corner.real), round(corner.imag))
+        return self._expose(pixels)
 
+    def _ground(self, left: int, top: int, size: int) -> np.ndarray:
+        """The soil, enlarged smoothly to half the resolution; the lens blur does the rest."""
+        half = (size + 1) // 2
+        x, y, right, bottom = (
+            min(edge / PX_PER_METRE, self._soil.width)
+            for edge in (left, top, left + 2 * half, top + 2 * half)
+        )
+        soil = self._soil.resize((half, half), Image.Resampling.BILINEAR, (x, y, right, bottom))
+        doubled = np.asarray(soil.resize((2 * half, 2 * half), Image.Resampling.NEAREST))
+        ground = doubled[:size, :size] * self._tufts[:size, :size]
+        ground >>= 8
+        return ground.astype(np.uint8)
+
+    def _expose(self, pixels: np.ndarray) -> Image.Image:
+        """Add the lens's blur, the sensor's noise and the haze."""
+        size = len(pixels) - 1
         rows = np.add(pixels[:-1], pixels[1:], dtype=np.uint16)
-        blurred = (rows[:, :-1] + rows[:, 1:]) >> 2
-        exposed = _scaled(blurred + self._haze[:size, :size], self._grain[:size, :size])
+        light = rows[:, :-1] + rows[:, 1:]
+        light >>= 2
+        light *= self._grain[:size, :size]
+        light >>= 8
+        exposed = light.astype(np.uint8)
+        exposed += self._haze[:size, :size]
         return Image.frombytes("RGB", (size, size), exposed, "raw", "RGBX")
+
+
+def _trees_in_drawing_order(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    """Trunks in pixels, and crown numbers. Trees nearer the sun come later and shade the others."""
+    places, radii, species = map(np.array, zip(*scene.trees, strict=True))
+    sizes = np.abs(radii[:, None] - CROWN_RADII).argmin(axis=1)
+    numbers = sizes * CROWNS_PER_RADIUS + (species * CROWNS_PER_RADIUS).astype(int)
+    order = np.argsort(1.5 * radii - (places / scene.shadow).real, kind="stable")
+    return places[order] * PX_PER_METRE, numbers[order]

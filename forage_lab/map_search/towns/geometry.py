@@ -44,7 +44,9 @@ def extent(polygon: Polygon, axis: complex) -> tuple[float, float]:
 
 def cut(polygon: Polygon, point: complex, direction: complex) -> tuple[list[Polygon], Polygon]:
     """The parts of a convex polygon on each side of a line, and the two ends of the cut."""
-    left, right, ends = [], [], []
+    left: Polygon = []
+    right: Polygon = []
+    ends: Polygon = []
     for start, end in edges(polygon):
         here, there = ((start - point) / direction).imag, ((end - point) / direction).imag
         (left if here < 0 else right).append(start)
@@ -102,7 +104,7 @@ class Nearness:
 
     def __init__(self, curves: Sequence[Points]) -> None:
         points = np.concatenate([np.empty(0, complex), *curves])
-        self._tree = KDTree(np.column_stack([points.real, points.imag]))
+        self._tree = KDTree(np.column_stack([points.real, points.imag]), balanced_tree=False)
 
     def __call__(self, points: Points, within: float = math.inf) -> NDArray[np.float64]:
         where = np.column_stack([points.real, points.imag])
@@ -114,13 +116,18 @@ class Bend:
 
     def __init__(self, rng: Random, amplitude: float, wavelength: float) -> None:
         self._waves = []
+        self._drift = 0j
         for scale in (1.0, 0.8, 0.55, 0.37, 0.23):
             direction = heading(rng.uniform(0, math.tau))
             push = direction * 1j * amplitude * scale**1.6
             self._waves.append((direction * wavelength * scale, push, rng.random()))
 
+    def pin(self, point: complex) -> None:
+        """Move everything back by as much as `point` is displaced."""
+        self._drift -= self.shift(np.array([point]))[0]
+
     def shift(self, points: Points) -> Points:
-        total = np.zeros_like(points)
+        total = np.full_like(points, self._drift)
         for wave, push, phase in self._waves:
             total += push * np.sin(math.tau * ((points / wave).real + phase))
         return total

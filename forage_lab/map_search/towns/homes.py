@@ -73,7 +73,7 @@ def house(site: Site, lot: Lot) -> None:
     rng, land = site.rng, site.landscape
     district = Random(f"{site.scene.order.id} {lot.district}")  # Neighbours were built together.
     leafy, usual_roof = (
-        land.tree_cover * district.uniform(0.45, 1.2),
+        land.tree_cover * district.uniform(0.4, 1.25) * (1 - 0.35 * site.scene.order.density),
         district.choice(land.house_roofs),
     )
     _lawn(site, lot)
@@ -113,7 +113,7 @@ def house(site: Site, lot: Lot) -> None:
         site.tree(complex(rng.uniform(-half, 0), rng.uniform(-1.5, 4)), rng.uniform(2, 6.5))
     for _ in range(rng.randint(1, 6)):
         x, y = rng.uniform(-width / 2, 0), centre.imag - depth / 2 - 1
-        beside_fence = complex(rng.choice((-half, half)), rng.uniform(3, lot.depth))
+        beside_fence = complex(rng.choice((-half, half)), rng.uniform(back, lot.depth))
         site.tree(rng.choice((complex(x, y), beside_fence)), rng.uniform(0.6, 2))
 
 

@@ -81,6 +81,7 @@ class Layout:
         self.hub = self._centre + order.metres * rng.uniform(0, 0.24) * self._any_direction()
         self._block = rng.uniform(84, 98)
         self._bend = Bend(rng, 4 + 75 * order.winding, 2100)
+        self._bend.pin(self.hub)  # So that the crossroads stays in view.
         self._meander = Bend(rng, 24, 520)
         self._mains: list[tuple[complex, complex]] = []
 
@@ -107,7 +108,7 @@ class Layout:
         for point, direction in self._mains:
             if ends := geometry.cut(self._frame, point, direction)[1]:
                 wide = order.density + rng.uniform(-0.2, 0.2) > 0.35
-                self._add_road(Rank.MAIN, geometry.line(ends[0], ends[1]), 18 if wide else 12)
+                self._add_road(Rank.MAIN, geometry.line(ends[0], ends[1]), 20 if wide else 13)
             pieces = [part for piece in pieces for part in geometry.cut(piece, point, direction)[0]]
         return pieces
 
@@ -206,14 +207,20 @@ class Layout:
     def _lay_barriers(self) -> None:
         """Add a river, ponds and a freeway. Larger roads cross them; streets stop short."""
         rng, metres = self._rng, self._order.metres
+        to_large_road = Nearness(self.curves(Rank.MAIN, Rank.COLLECTOR))
+
+        def clearest(courses: list[Points]) -> Points:
+            return min(courses, key=lambda course: (to_large_road(course, 50) < 45).sum())
+
         barriers = []
         if rng.random() < (0.2 if self._order.climate == "arid" else 0.5):
-            course = Bend(rng, 26, 420)(Bend(rng, 110, 1500)(self._bypass()))
+            meander, valley = Bend(rng, 34, 420), Bend(rng, 110, 1500)
+            course = clearest([meander(valley(self._bypass())) for _ in range(8)])
             swell = 1 + np.tanh(self._meander.shift(course).real / 40) * 0.5
-            self.waters.append(Water(course, rng.uniform(5, 19) * swell))
+            self.waters.append(Water(course, rng.uniform(5, 18) * swell * self._ragged(course)))
             barriers.append(course)
         if rng.random() < 0.5 * self._order.density:
-            course = Bend(rng, 70, 3600)(self._bypass())
+            course = clearest([Bend(rng, 70, 3600)(self._bypass()) for _ in range(8)])
             self.roads.append(Road(Rank.FREEWAY, course, 32))
             barriers.append(course)
         to_road = Nearness(self.curves(*Rank))
@@ -223,7 +230,7 @@ class Layout:
             spine = Bend(rng, 12, 190)(spine)
             radii = rng.uniform(9, 26) * (1 + np.tanh(Bend(rng, 1, 170).shift(spine).real) * 0.6)
             if to_road(spine).min() > radii.max() + 22:
-                self.waters.append(Water(spine, radii))
+                self.waters.append(Water(spine, radii * self._ragged(spine)))
 
         to_barrier = Nearness(barriers)
         streets = [road for road in self.roads if road.rank is Rank.STREET]
@@ -236,6 +243,9 @@ class Layout:
             for run in geometry.runs(street.points, clear, shortest=14):
                 inwards = run[::-1] if run[-1] == street.points[-1] else run
                 self.roads.append(Road(Rank.STREET, inwards, street.width, dead_end=True))
+
+    def _ragged(self, curve: Points) -> np.ndarray:
+        return 1 + 0.16 * np.abs(Bend(self._rng, 1, 70).shift(curve))
 
     def _bypass(self) -> Points:
         """A straight line that keeps clear of the hub and meets main roads at an angle."""

@@ -34,15 +34,24 @@ class Kind(Enum):
 _SIZES = {
     Kind.HOUSE: ((16, 23), (34, 41)),
     Kind.FARM: ((45, 75), (50, 75)),
-    Kind.FLATS: ((38, 66), (36, 40)),
-    Kind.BLOCK: ((15, 44), (34, 40)),
-    Kind.SHOP: ((24, 72), (36, 58)),
+    Kind.FLATS: ((44, 66), (36, 40)),
+    Kind.BLOCK: ((18, 48), (32, 39)),
+    Kind.SHOP: ((30, 76), (36, 58)),
     Kind.STORE: ((100, 190), (100, 150)),
-    Kind.WORKS: ((48, 135), (62, 84)),
+    Kind.WORKS: ((58, 150), (66, 88)),
     Kind.SPORTS: ((125, 150), (85, 100)),
     Kind.LOOK_ALIKE: ((34, 47), (35, 43)),
 }
-_FRONTAGE_ODDS = {
+# The shares of its frontage and depth that a lot will settle for, in order of preference.
+_FITS: dict[Kind, tuple[tuple[float, float], ...]] = {
+    Kind.HOUSE: ((1, 1), (1, 0.68)),
+    Kind.FLATS: ((1, 1), (0.8, 0.9)),
+    Kind.FARM: ((1, 1),),
+    Kind.SPORTS: ((1, 1),),
+    Kind.LOOK_ALIKE: ((1, 1),),
+}
+_ANY_FIT = ((1, 1), (1, 0.8), (0.62, 1), (0.62, 0.7))
+_FRONTAGE_ODDS: dict[Use, dict[Kind | None, float]] = {
     Use.HOUSES: {Kind.HOUSE: 150, Kind.FLATS: 1, Kind.SHOP: 1},
     Use.SUBURB: {Kind.HOUSE: 1},
     Use.FLATS: {Kind.FLATS: 6, Kind.HOUSE: 2, Kind.SHOP: 0.5},
@@ -145,14 +154,14 @@ class Parcels:
     def _choose_store(self, point: complex, _: Rank) -> Kind | None:
         suits = self._use(point) not in (*COUNTRYSIDE, Use.DOWNTOWN)
         away = np.abs(self.crossroads - point).min() > 130
-        return Kind.STORE if suits and away and self._rng.random() < 0.09 else None
+        return Kind.STORE if suits and away and self._rng.random() < 0.13 else None
 
     def _choose_business(self, point: complex, _: Rank) -> Kind | None:
         strip = math.exp(-((np.abs(self.crossroads - point).min() / 330) ** 2))
         trade = 0.04 if self._use(point) in COUNTRYSIDE else 0.45 + 0.5 * self._order.density
         if self._rng.random() > trade + strip:
             return None
-        return Kind.LOOK_ALIKE if self._rng.random() < 0.36 + 0.3 * strip else Kind.SHOP
+        return Kind.LOOK_ALIKE if self._rng.random() < 0.3 + 0.3 * strip else Kind.SHOP
 
     def _choose_by_district(self, point: complex, rank: Rank) -> Kind | None:
         use = self._use(point)
@@ -162,13 +171,17 @@ class Parcels:
         return self._rng.choices(list(odds), list(odds.values()))[0]
 
     def _take_corners(self, road: Road) -> None:
+        in_town = [z for z in self.junctions if self._use(z) not in COUNTRYSIDE]
         for junction in (*self.crossroads, *self.junctions):
+            share = 1 if junction in self.crossroads else 0.8 if junction in in_town else 0.4
             for points in (road.points, road.points[::-1]):
                 nearest = int(np.abs(points - junction).argmin())
                 if abs(points[nearest] - junction) > 2 * STEP:
                     continue
                 kerb = geometry.beside(points, road.width / 2 + VERGE).tolist()
                 for way in (1, -1):
+                    if self._rng.random() > share:
+                        continue
                     width, depth = self._size(Kind.LOOK_ALIKE)
                     for step in range(5, 14):
                         start = nearest + way * step - width / 2 / STEP
@@ -200,12 +213,12 @@ class Parcels:
                     width *= 1.3
                 elif kind is Kind.HOUSE:
                     width *= 1.15 - 0.35 * self._order.density
-                shrinks = (1,) if kind in (Kind.LOOK_ALIKE, Kind.SPORTS) else (1, 0.68)
-                fits = any(
-                    self._claim(kind, road, kerb, position, width, depth * shrink)
-                    for shrink in shrinks
-                )
-                position += width / STEP if fits else 0.7
+                for narrow, shallow in _FITS.get(kind, _ANY_FIT):
+                    if self._claim(kind, road, kerb, position, width * narrow, depth * shallow):
+                        position += width * narrow / STEP
+                        break
+                else:
+                    position += 0.7
 
     def _claim(
         self, kind: Kind, road: Road, kerb: Polygon, start: float, width: float, depth: float

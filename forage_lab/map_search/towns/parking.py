@@ -38,11 +38,22 @@ def pave_lot(site: Site, lot: Lot, colour: Colour | None = None) -> None:
         place = complex(rng.uniform(5 - half, half - 5), rng.uniform(6, back - 5))
         repair = box(place, rng.uniform(2, 9), rng.uniform(2, 8))
         site.fill(Layer.PAVING, repair, vary(colour, rng, 0.16), 0.6)
+    for _ in range(int(lot.width * lot.depth / 400)):
+        _tyre_marks(site, complex(rng.uniform(9 - half, half - 9), rng.uniform(9, back - 9)))
     for x in range(-int(half), int(half), 6):
-        if rng.random() < site.landscape.tree_cover * 0.55:
-            site.tree(complex(x + rng.uniform(0, 4), lot.depth), rng.uniform(1.5, 4.2))
+        if rng.random() < site.landscape.tree_cover * 0.45:
+            site.tree(complex(x + rng.uniform(0, 4), lot.depth + 0.5), rng.uniform(1.2, 3.4))
     for _ in range(rng.randint(0, 5)):
         site.tree(complex(rng.uniform(-half, half) * 0.45, -0.4), rng.uniform(0.6, 1.7))
+
+
+def _tyre_marks(site: Site, centre: complex) -> None:
+    rng = site.rng
+    start, radius, strength = rng.uniform(0, 4), rng.uniform(5, 8.5), rng.uniform(0.02, 0.08)
+    arc = [1j ** (start + n / 4) for n in range(rng.randint(4, 7))]
+    for wheel in (radius, radius - 1.7):
+        site.stroke(Layer.PAVING, [centre + z * wheel for z in arc], DARK, 0.6, strength)
+    site.blob(Layer.PAVING, centre, rng.uniform(0.5, 2), DARK, strength * 2)
 
 
 def bays(site: Site, start: complex, end: complex, full: float) -> None:

@@ -12,7 +12,7 @@ from forage_lab.map_search.towns.lots import Kind, Lot, Parcels
 from forage_lab.map_search.towns.recipe import MapOrder
 
 EDGE_CLEARANCE = 50  # Metres, so that the whole of every station is on the map.
-SIDE_ROAD_SHARE = 0.07
+SIDE_ROAD_SHARE = 0.04
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _station_odds(sites: list[Lot], parcels: Parcels) -> list[float]:
     to_junction = np.abs(centres - parcels.junctions).min(axis=1, initial=np.inf)
     on_corner = np.minimum(to_crossroads, to_junction) < 60
     on_main = np.array([lot.road is Rank.MAIN for lot in sites])
-    odds = np.where(on_corner, 5, 1) * (0.12 + np.exp(-to_crossroads / 200))
+    odds = np.where(on_corner, 10, 1) * (0.025 + np.exp(-to_crossroads / 180))
     odds[on_main] *= (1 - SIDE_ROAD_SHARE) / odds[on_main].sum()
-    odds[~on_main] = SIDE_ROAD_SHARE / max(1, np.count_nonzero(~on_main))
+    odds[~on_main] = SIDE_ROAD_SHARE / max(1, len(sites) - int(on_main.sum()))
     return odds.tolist()

@@ -1,6 +1,6 @@
 """Roofs, lit from the sun's side and leaning a little as they do in a photograph."""
 
-from forage_lab.map_search.towns.geometry import Polygon, box, edges, sweep
+from forage_lab.map_search.towns.geometry import Polygon, box, sweep
 from forage_lab.map_search.towns.palette import DARK, SHADOW, Colour, mix, shade, vary
 from forage_lab.map_search.towns.scene import Layer, Site
 
@@ -95,11 +95,12 @@ def metal(
     along, length, span = (1, width, depth) if width >= depth else (1j, depth, width)
     ridge = (centre - along * length / 2, centre + along * length / 2)
     pitched(site, ridge, span, colour, height=height, pitch=0.24)
+    skylights = span > 22 and rng.random() < 0.5
     sheets = max(2, round(length / (1.3 + length / 45)))
     for n in range(1, sheets):
         seam, reach = ridge[0] + along * length * n / sheets, along * 0.5j * span
         site.stroke(Layer.ROOF, [seam - reach, seam + reach], DARK, 0.25, rng.uniform(0.03, 0.15))
-        if span > 22 and n % 4 == 2 and colour[0] % 2 < 1:
+        if skylights and n % 4 == 2:
             for place in (seam - reach / 2, seam + reach / 2):
                 site.fill(Layer.ROOF, box(place, 1, 3, along), (226, 228, 220), 0.8)
     site.weather(Layer.ROOF, box(centre, width, depth), rng.uniform(0.15, 0.7))
@@ -107,5 +108,4 @@ def metal(
 
 def fascia(site: Site, top: Polygon, colour: Colour) -> None:
     """A band of the owner's colour around the edge of a roof."""
-    for start, end in edges(top):
-        site.stroke(Layer.ROOF, [start, end], colour, 0.45, 0.85)
+    site.stroke(Layer.ROOF, top, colour, 0.45, 0.85, closed=True)

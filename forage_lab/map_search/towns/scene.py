@@ -37,7 +37,7 @@ class Scene:
         self.rng = rng = Random(f"{order.seed} {order.id} scene")
         self.noise = np.random.default_rng(rng.getrandbits(64))
         # The shadow of a pole one metre high, and how far its top leans from its foot.
-        self.shadow = geometry.heading(rng.uniform(-2.5, -0.65)) * rng.uniform(0.55, 0.85)
+        self.shadow = geometry.heading(rng.uniform(-2.5, -0.65)) * rng.uniform(0.62, 0.92)
         self.lean = geometry.heading(rng.uniform(0, math.tau)) * rng.uniform(0.08, 0.15)
         self.trees: list[tuple[complex, float, float]] = []  # Place, radius, species (0–1).
         self.cars = [textures.car(paint, van) for paint in CAR_PAINTS for van in (False, True)]
@@ -58,8 +58,8 @@ class Scene:
 
 
 def _argb(colour: Colour, alpha: float) -> int:
-    red, green, blue = (int(part) if part < 255 else 255 for part in colour)
-    return int(alpha * 255) << 24 | red << 16 | green << 8 | blue
+    red, green, blue = colour if max(colour) < 256 else (min(part, 255) for part in colour)
+    return int(alpha * 255) << 24 | int(red) << 16 | int(green) << 8 | int(blue)
 
 
 class Site:
@@ -79,11 +79,12 @@ class Site:
         return self._origin + self._x * point.real + self._y * point.imag
 
     def _path(self, points: Sequence[complex], closed: bool) -> skia.Path:
-        path = skia.Path()
-        first, *rest = map(self._place, points)
-        path.moveTo(first.real, first.imag)
-        for point in rest:
-            path.lineTo(point.real, point.imag)
+        path, origin, x, y = skia.Path(), self._origin, self._x, self._y
+        add = path.moveTo
+        for point in points:  # The hottest loop of the generator, so _place is spelled out.
+            placed = origin + x * point.real + y * point.imag
+            add(placed.real, placed.imag)
+            add = path.lineTo
         return path.close() if closed else path
 
     def fill(self, layer: Layer, polygon: Polygon, colour: Colour, alpha: float = 1) -> None:

@@ -8,7 +8,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable
-from concurrent.futures import as_completed
+from concurrent.futures import BrokenExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 
@@ -160,6 +160,11 @@ def _run(jobs: dict[Path, _Job], maps: int, progress: Progress | None) -> None:
             if futures[future].suffix == ".zip":
                 done += 1
                 report(done, maps)
+    except BrokenExecutor as error:
+        raise ForageLabError(
+            "A process that was drawing maps stopped, perhaps for lack of memory. Close other "
+            "programs and run the same command again: finished maps are kept."
+        ) from error
     except BaseException:
         workers.shutdown(kill_workers=True)
         raise

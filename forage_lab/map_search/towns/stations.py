@@ -1,8 +1,8 @@
 """Gas stations and their look-alikes: banks, car washes, diners and repair sheds.
 
 Each is a paved lot with a building and a second, free-standing roof, and all draw their sizes,
-colours and arrangement from the same code. What tells them apart is a metre across or less,
-which is half a pixel of the overview: pumps on their islands, and the lids of buried tanks.
+colours and arrangement from the same code. What tells them apart is narrower than a pixel of
+the overview: pumps on their islands, and the lids of buried tanks.
 """
 
 from dataclasses import dataclass
@@ -22,12 +22,13 @@ from forage_lab.map_search.towns.palette import (
     YELLOW,
     Colour,
     mix,
+    shade,
     vary,
 )
 from forage_lab.map_search.towns.scene import Layer, Site
 
 CANOPY_HEIGHT = 4.6
-_TANK_LIDS: list[Colour] = [WHITE, (200, 56, 48), (56, 100, 190), YELLOW]
+_TANK_LIDS: list[Colour] = [WHITE, (184, 70, 60), (70, 106, 172), YELLOW]
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Forecourt:
         return box(self.centre, self.length, self.span, self.along)
 
 
-def _premises(site: Site, lot: Lot) -> Forecourt:
+def _forecourt(site: Site, lot: Lot) -> Forecourt:
     """Everything that stations and look-alikes have in common."""
     rng, half = site.rng, lot.width / 2
     parking.pave_lot(site, lot)
@@ -114,7 +115,7 @@ def _queue(site: Site, court: Forecourt, lanes: list[float]) -> None:
 
 
 def station(site: Site, lot: Lot) -> None:
-    court = _premises(site, lot)
+    court = _forecourt(site, lot)
     islands = court.slots(6.5)
     for x in islands:
         for side in (-1, 1):
@@ -122,7 +123,7 @@ def station(site: Site, lot: Lot) -> None:
     _queue(site, court, [x + site.rng.choice((-2.3, 2.3)) for x in islands])
     for n, colour in enumerate(_TANK_LIDS):
         lid = court.pad + (n - 1.5) * 1.8
-        site.disc(Layer.PAVING, lid - 0.9j, 0.6, DARK, 0.85)
+        site.disc(Layer.PAVING, lid - 0.9j, 0.55, DARK, 0.7)
         site.disc(Layer.PAVING, lid + 0.9j, 0.5, colour)
     _canopy(site, court)
 
@@ -131,18 +132,18 @@ def _pump_island(site: Site, court: Forecourt, x: float, side: int) -> None:
     """The end of an island that shows past the canopy: a pump, then a yellow guard."""
     edge = court.span / 2
     kerb = box(court.at(x, side * (edge + 1.3)), 1.5, 4.4, court.along)
-    site.fill(Layer.PAVING, kerb, WHITE)
+    site.fill(Layer.PAVING, kerb, shade(CONCRETE, 1.1))
     site.stroke(Layer.PAVING, kerb, DARK, 0.25, 0.6, closed=True)
     pump = court.at(x, side * (edge + 1.6))
     site.fill(Layer.SHADOW, box(pump + site.shadow, 1, 1.4, court.along), SHADOW, 0.5)
     site.fill(Layer.ROOF, box(pump, 1.1, 1.6, court.along), WHITE)
-    site.fill(Layer.ROOF, box(pump, 1.1, 0.9, court.along), (204, 46, 40))
+    site.fill(Layer.ROOF, box(pump, 1.1, 0.9, court.along), court.brand)
     guard = box(court.at(x, side * (edge + 3.1)), 1.3, 0.6, court.along)
-    site.fill(Layer.ROOF, guard, (240, 204, 56))
+    site.fill(Layer.ROOF, guard, mix(YELLOW, WHITE, 0.1))
 
 
 def look_alike(site: Site, lot: Lot) -> None:
-    court = _premises(site, lot)
+    court = _forecourt(site, lot)
     site.rng.choice((_bank, _car_wash, _diner, _repair_shed))(site, court)
     for n in range(site.rng.randint(0, 3)):  # Bins.
         skip = box(court.pad + (n - 1) * 2.4, 1.8, 1.4)

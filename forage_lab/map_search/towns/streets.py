@@ -10,6 +10,7 @@ from forage_lab.map_search.towns.palette import (
     CONCRETE,
     DARK,
     GRAVEL,
+    SHADOW,
     WHITE,
     YELLOW,
     Colour,
@@ -26,16 +27,20 @@ _PIECE = 24  # Points in one drawn stretch of road; a tile skips the stretches o
 
 def paint_roads(site: Site, plan: Plan) -> None:
     roads = plan.layout.roads
+    rivers = [water.points for water in plan.layout.waters]
+    to_obstacle = Nearness(rivers + plan.layout.curves(Rank.FREEWAY))
     for road in roads:
         _verges(site, plan, road)
     # The freeway runs under everything; otherwise the larger road lies on top.
     for road in sorted(roads, key=lambda road: road.rank % Rank.FREEWAY):
-        _surface(site, road)
+        _surface(site, road, to_obstacle)
         if road.rank is Rank.STREET:
             _parked_cars(site, road)
             continue
-        others = [r.points for r in roads if r is not road and r.rank is not Rank.STREET]
-        for stretch in geometry.runs(road.points, Nearness(others)(road.points, 20) > 13, 4):
+        crossing = (Rank.MAIN, Rank.COLLECTOR)
+        others = [r.points for r in roads if r is not road and r.rank in crossing]
+        gap = 7 if road.rank is Rank.FREEWAY else 13
+        for stretch in geometry.runs(road.points, Nearness(others)(road.points, 20) > gap, 4):
             _markings(site, road, stretch)
             _traffic(site, road, stretch)
 
@@ -68,9 +73,16 @@ def _verges(site: Site, plan: Plan, road: Road) -> None:
                 _band(site, Layer.PAVING, pavement, concrete, 1.4, 0.85)
 
 
-def _surface(site: Site, road: Road) -> None:
+def _surface(site: Site, road: Road, to_obstacle: Nearness) -> None:
+    """Asphalt with its repairs, on a bridge where the road nears a river or the freeway."""
     rng, points = site.rng, road.points
     colour = vary(mix(rng.choice(ASPHALTS[1:]), ASPHALTS[3], 0.35), rng, 0.04)
+    if road.rank is Rank.MAIN:  # Resurfaced more often, which also makes them easy to follow.
+        colour = mix(colour, ASPHALTS[0], 0.55)
+    if road.rank is not Rank.FREEWAY:
+        for span in geometry.runs(points, to_obstacle(points, 40) < 32, 3):
+            _band(site, Layer.ROAD, span + site.shadow * 5, SHADOW, road.width + 1, 0.55)
+            _band(site, Layer.ROAD, span, CONCRETE, road.width + 2)
     _band(site, Layer.ROAD, points, colour, road.width)
     if road.dead_end:
         site.disc(Layer.PAVING, points[-1], 11, CONCRETE)

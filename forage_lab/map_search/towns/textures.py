@@ -46,8 +46,8 @@ def _image(premultiplied: np.ndarray) -> skia.Image:
 
 def grime(rng: np.random.Generator) -> skia.Shader:
     """Translucent dark and pale blotches for roofs and paving."""
-    noise = seamless(rng, 768, 130, 1.25)[..., None]
-    dark, pale = np.clip(noise - 0.1, 0, 3) * 0.13, np.clip(-noise - 0.1, 0, 3) * 0.08
+    noise = seamless(rng, 640, 150, 1.5)[..., None]
+    dark, pale = np.clip(noise - 0.1, 0, 3) * 0.12, np.clip(-noise - 0.1, 0, 3) * 0.08
     picture = _image(dark * (44, 40, 36, 255) + pale * (214, 206, 190, 255))
     repeat, scale = skia.TileMode.kRepeat, skia.Matrix.Scale(1 / PX_PER_METRE, 1 / PX_PER_METRE)
     return picture.makeShader(repeat, repeat, skia.SamplingOptions(), scale)
@@ -61,16 +61,15 @@ class Crown:
     trunk: complex
 
 
-def crowns(rng: np.random.Generator, landscape: Landscape, shadow: complex) -> list[list[Crown]]:
-    """Trees of each radius, conifers first. `shadow` is that of a pole one metre high."""
-    conifers = round(CROWNS_PER_RADIUS * landscape.conifers)
-    return [
-        [
-            _crown(rng, radius, landscape.foliage[n % len(landscape.foliage)], shadow, n < conifers)
-            for n in range(CROWNS_PER_RADIUS)
-        ]
-        for radius in CROWN_RADII
-    ]
+def crown(seed: int, number: int, landscape: Landscape, shadow: complex) -> Crown:
+    """One of a map's trees, numbered by radius and then species, conifers first.
+
+    `shadow` is that of a pole one metre high.
+    """
+    size, species = divmod(number, CROWNS_PER_RADIUS)
+    colour = landscape.foliage[species * len(landscape.foliage) // CROWNS_PER_RADIUS]
+    conifer = species < round(CROWNS_PER_RADIUS * landscape.conifers)
+    return _crown(np.random.default_rng([seed, number]), CROWN_RADII[size], colour, shadow, conifer)
 
 
 def _crown(
@@ -78,22 +77,24 @@ def _crown(
 ) -> Crown:
     """Heap clumps of leaves into a relief, and light it from the sun's side."""
     radius = metres * PX_PER_METRE * (0.8 if conifer else 1)
-    cast = shadow * radius * (2.1 if conifer else 1.45)
-    reach = radius * 1.2 + 2
+    cast = shadow * radius * (1.8 if conifer else 1.35)
+    reach = radius * 1.25 + 2
     trunk = complex(reach + max(0, -cast.real), reach + max(0, -cast.imag))
     rows, columns = (int(2 * reach + abs(part)) for part in (cast.imag, cast.real))
     pixel = np.arange(columns) + 1j * np.arange(rows)[:, None] - trunk
 
-    count = int(8 + metres * (11 if conifer else 7))
+    count = int(8 + metres * 12)
     out = np.sqrt(rng.random(count)) * 0.88
-    centres = radius * out * np.exp(1j * rng.uniform(0, math.tau, count))
-    sizes = rng.uniform(0.6, 1.3, count) * (1.4 + radius * (0.12 if conifer else 0.2))
+    bearings = rng.uniform(0, math.tau, count)
+    lobes = 1 + 0.14 * np.sin(bearings * rng.integers(2, 4) + rng.uniform(0, math.tau))
+    centres = radius * out * lobes * np.exp(1j * bearings)
+    sizes = rng.uniform(0.5, 1.3, count) * (1.4 + radius * (0.11 if conifer else 0.16))
     tops = radius * (1.5 * (1 - out) if conifer else 0.8 * np.sqrt(1 - out**2))
     tops *= rng.uniform(0.75, 1.1, count)
     inside = sizes**2 - np.abs(pixel[..., None] - centres) ** 2
     relief = np.where(inside > 0, tops + np.sqrt(np.abs(inside)), 0).max(axis=-1)
     leaves = ndimage.gaussian_filter(rng.standard_normal(relief.shape), 0.7) * 2.5
-    cover = np.clip(ndimage.gaussian_filter(1.0 * (relief > 0), 0.9) * 2 - 0.5 + leaves * 0.2, 0, 1)
+    cover = np.clip(ndimage.gaussian_filter(1.0 * (relief > 0), 0.9) * 2 - 0.5 + leaves * 0.3, 0, 1)
 
     south, east = np.gradient(ndimage.gaussian_filter(relief, 0.8) + leaves * 0.45)
     facing = (1 + 1.3 * (east * shadow.real + south * shadow.imag)) / np.sqrt(
@@ -101,12 +102,12 @@ def _crown(
     )
     openness = np.clip(1 + (relief - ndimage.gaussian_filter(relief, 2.5)) * 0.12, 0.6, 1.12)
     sunny_side = 1 - 0.22 * (pixel / shadow * abs(shadow)).real / radius
-    light = (np.clip(facing, 0, None) * openness * sunny_side * (1 + 0.1 * leaves))[..., None]
-    tint = np.array(colour) * rng.uniform(0.9, 1.1) * ((0.8, 0.86, 0.95) if conifer else 1)
-    lit = tint * ((0.5, 0.54, 0.66) + light * (0.72, 0.66, 0.44))
+    light = (np.clip(facing, 0, None) * openness * sunny_side * (1 + 0.16 * leaves))[..., None]
+    tint = np.array(colour) * rng.uniform(0.9, 1.1) * ((0.9, 0.94, 0.98) if conifer else 1.08)
+    lit = tint * ((0.54, 0.56, 0.68) + light * (0.6, 0.56, 0.5))
 
     shades = [ndimage.shift(cover, (cast.imag * f, cast.real * f), order=0) for f in (0.45, 1)]
-    shade = (ndimage.gaussian_filter(np.maximum(*shades), 0.9) * 0.56 * (1 - cover))[..., None]
+    shade = (ndimage.gaussian_filter(np.maximum(*shades), 0.9) * 0.5 * (1 - cover))[..., None]
     opaque = np.dstack([lit.clip(0, 255), np.full(cover.shape, 255)])
     return Crown(_image(opaque * cover[..., None] + shade * (*SHADOW, 255)), trunk)
 
