@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from forage_lab.dataset.discovery import Entry
+import pandas as pd
+
+from forage_lab.dataset.discovery import CONFLICTING_COPY, Entry
 from forage_lab.dataset.study import Notice
 
 
@@ -108,7 +110,7 @@ def describe_pools(
     for one, other in combinations(analysed, 2):
         if one.paradigm == other.paradigm and one.protocol_hash != other.protocol_hash:
             first, second = (pools[key][0].header.protocol for key in (one, other))
-            changes = list(_differences(first, second))
+            changes = list(differences(first, second))
             more = f"; and {len(changes) - 6} more" if len(changes) > 6 else ""
             yield Notice(
                 f"The protocols of {names[one]} and {names[other]} differ: "
@@ -122,10 +124,21 @@ def describe_pools(
             )
 
 
-def _differences(one: Any, other: Any, key: str = "") -> Iterator[str]:
+def differences(
+    one: Any, other: Any, form: str = "{} is {} and {}", key: str = ""
+) -> Iterator[str]:
+    """Each setting in which two protocols differ, with both values if they are short."""
     if isinstance(one, dict) and isinstance(other, dict):
         for name in one | other:
-            yield from _differences(one.get(name), other.get(name), f"{key}.{name}".lstrip("."))
+            yield from differences(
+                one.get(name), other.get(name), form, f"{key}.{name}".lstrip(".")
+            )
     elif one != other:
         short = len(f"{one}{other}") < 60 and None not in (one, other)
-        yield f"{key} is {one} and {other}" if short else key
+        yield form.format(key, one, other) if short else key
+
+
+def one_row_each(participants: pd.DataFrame) -> pd.DataFrame:
+    """Each person once: the session that counts, or else their first."""
+    people = participants[participants["exclusion"] != CONFLICTING_COPY]
+    return people.sort_values("excluded", kind="stable").drop_duplicates("participant")

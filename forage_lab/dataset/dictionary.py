@@ -73,6 +73,7 @@ PARTICIPANTS = (
     Column("timing_error", "s", "Median of |measured − intended| length of the timed screen."),
     Column("mistimed_trials", COUNT, "Trials on which that error was over 50 ms."),
     Column("pixels_per_degree", "px/°", "At the centre of the screen, at the first start."),
+    Column("window", TEXT, "Width × height of the window in pixels, at the first start."),
     Column("recorded_id", TEXT, "The id in the session's record."),
     Column("folder", TEXT, "The session's folder, within the one analysed.", private=True),
     Column("uuid", TEXT, "Identifies the session, and is the same in every copy of it."),

@@ -12,6 +12,8 @@ from forage_lab.record import Event, Header, read_header, read_log
 from forage_lab.record.events import EVENTS_FILE
 from forage_lab.record.header import HEADER_FILE
 
+CONFLICTING_COPY = "conflicting copy of a session"
+
 
 @dataclass
 class Entry:
@@ -90,7 +92,7 @@ def _without_copies(entries: list[Entry], notices: list[Notice]) -> list[Entry]:
                     f"A copy of {best.place} that went on differently, as when a session is "
                     "resumed in two places. The longer log counts; this one is excluded."
                 )
-                other.exclusion, other.conflicting_copy = "conflicting copy of a session", True
+                other.exclusion, other.conflicting_copy = CONFLICTING_COPY, True
                 kept.append(other)
             notices.append(Notice(text, other.place))
     return kept

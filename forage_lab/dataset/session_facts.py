@@ -28,7 +28,7 @@ def session_facts(session: Session, protocol: Protocol, summary: Summary, rows: 
         "usable_trials": sum(not trial["exclusion"] for trial in rows.trials),
         "flawed_trials": sum(trial.flaw is not None for trial in session.trials),
         "points": summary.points,
-        "payment": protocol.payment.due(summary.found),
+        "payment": summary.payment,
         "pauses": counts["pause"],
         "paused_time": sum(e["paused_for"] for e in events if e["type"] == "continue"),
         "resumes": counts["session_resume"],
@@ -37,6 +37,7 @@ def session_facts(session: Session, protocol: Protocol, summary: Summary, rows: 
         "timing_error": statistics.median(errors) if errors else None,
         "mistimed_trials": sum(error > MISTIMED_S for error in errors),
         "pixels_per_degree": start.get("pixels_per_degree"),
+        "window": "{width} × {height}".format(**start["window"]) if start else None,
         "paradigm": protocol.paradigm,
         "software": header.software.get("forage-lab"),
         "notes": "\n".join(event["text"] for event in events if event["type"] == "note"),
@@ -97,4 +98,6 @@ def _concerns(facts: Row, session: Session) -> list[str]:
     for event in session.events:
         if event["type"] == "rescue":
             concerns.append(f"The record moved to a rescue copy ({event['cause']}).")
+        elif event["type"] == "session_resume" and event["rig"] != session.header.rig:
+            concerns.append("It was resumed on another rig; the methods give the first.")
     return concerns

@@ -44,9 +44,16 @@ def learned_parameters(targets: ArrayLike, theta: float, lam: float) -> tuple[Fl
     Element i has seen i trials, so each result is one longer than `targets`.
     """
     counts = np.asarray(targets, dtype=float)
-    displays = np.arange(len(counts) + 1)
+    displays = np.arange(len(counts) + 1, dtype=float)
     present = np.concatenate([[0.0], np.cumsum(counts > 0)])
     total = np.concatenate([[0.0], np.cumsum(counts)])
+    return posterior_means(displays, present, total, theta, lam)
+
+
+def posterior_means(
+    displays: Floats, present: Floats, total: Floats, theta: float, lam: float
+) -> tuple[Floats, Floats]:
+    """The same, after `displays` of which `present` had targets, `total` in all."""
     return (theta / 2 + present) / (theta + displays), (lam / 2 + present) / (lam + total)
 
 

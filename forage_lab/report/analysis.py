@@ -13,7 +13,7 @@ from forage_lab.report.blocks import Chapter, Context
 from forage_lab.report.figure_files import write_figures
 from forage_lab.report.page import write_page
 from forage_lab.report.results_file import RESULTS_FILE, earlier_files, write_results
-from forage_lab.report.style import journal_style
+from forage_lab.report.style import journal_style, stamp
 from forage_lab.report.table_files import write_tables
 
 REPORT_FILE = "report.html"
@@ -43,7 +43,7 @@ def analyze(
     context, chapters = Context(study, options), []
     with journal_style():
         for done, cohort in enumerate(study.cohorts, 1):
-            chapters.append(_chapter(cohort, context))
+            chapters.append(build_chapter(cohort, context))
             advance(_READ + (_ANALYSED - _READ) * done / len(study.cohorts))
         study = replace(study, cohorts=[chapter.cohort for chapter in chapters])
         chapters = [chapter for chapter in chapters if not chapter.cohort.set_aside]
@@ -65,10 +65,14 @@ def analyze(
     return out / REPORT_FILE
 
 
-def _chapter(cohort: Cohort, context: Context) -> Chapter:
+def build_chapter(cohort: Cohort, context: Context) -> Chapter:
+    """Run every analysis of one cohort. Call it within `journal_style`."""
     sections = []
     for build in [] if cohort.set_aside else registry.builders(cohort.paradigm):
         built = list(build(cohort, context))
         cohort = cohort.with_columns(column for section in built for column in section.columns)
         sections += built
-    return Chapter(cohort, sections)
+    chapter = Chapter(cohort, sections)
+    for plot in chapter.plots:
+        stamp(plot.figure, cohort)
+    return chapter

@@ -103,3 +103,37 @@ class Chapter:
 
     cohort: Cohort
     sections: list[Section]
+
+    @property
+    def findings(self) -> list[str]:
+        return [block.text for block in self._blocks if isinstance(block, Finding)]
+
+    @property
+    def could_not_run(self) -> list[str]:
+        return [block.text for block in self._blocks if isinstance(block, Skipped)]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [block for block in self._blocks if isinstance(block, Plot)]
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {plot.name: plot.figure for plot in self.plots}
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By names such as "stopping.anova"."""
+        return {
+            f"{section.name}.{block.name}": block.frame
+            for section in self.sections
+            for block in section.blocks
+            if isinstance(block, Table)
+        }
+
+    @property
+    def results(self) -> dict[str, dict[str, Any]]:
+        return {section.name: section.results for section in self.sections}
+
+    @property
+    def _blocks(self) -> list[Block]:
+        return [block for section in self.sections for block in section.blocks]

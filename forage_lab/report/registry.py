@@ -2,10 +2,14 @@
 
 from forage_lab.report import participants, quality
 from forage_lab.report.blocks import Builder
+from forage_lab.report.tl import methods as tl_methods
+from forage_lab.report.tl import results as tl_results
 
 # By paradigm. These come first.
 RESULTS: dict[str, list[Builder]] = {
-    "tl-search": [],
+    "tl-search": [
+        tl_results.sections,
+    ],
 }
 
 # For every cohort.
@@ -16,7 +20,7 @@ COMMON: list[Builder] = [
 
 # By paradigm. These come last.
 METHODS: dict[str, list[Builder]] = {
-    "tl-search": [],
+    "tl-search": [tl_methods.sections],
 }
 
 

@@ -1,0 +1,53 @@
+"""Forage Lab from Python: load a study, run an observer, draw a figure (docs/analysis.md).
+
+from forage_lab import api
+
+study = api.load_study("my-study")
+trials = study.cohort().analysed_trials
+results = api.run_analyses(study)
+api.save_figure(results.figures["figure-3"], "figure-3.pdf")
+"""
+
+from typing import Any
+
+from forage_lab.catalog import load_protocol
+from forage_lab.dataset import Cohort, Study, load_study
+from forage_lab.errors import ForageLabError
+from forage_lab.model import GuidedSearchObserver, ItemSearchObserver
+from forage_lab.report import analyze
+from forage_lab.report.analysis import build_chapter
+from forage_lab.report.blocks import CannotRun, Chapter, Context
+from forage_lab.report.figure_files import save_figure
+from forage_lab.report.style import journal_style
+from forage_lab.report.tl.homogeneity import fit_homogeneity, homogeneity_stop_times
+
+__all__ = [
+    "CannotRun",
+    "Chapter",
+    "Cohort",
+    "ForageLabError",
+    "GuidedSearchObserver",
+    "ItemSearchObserver",
+    "Study",
+    "analyze",
+    "fit_homogeneity",
+    "homogeneity_stop_times",
+    "load_protocol",
+    "load_study",
+    "run_analyses",
+    "save_figure",
+]
+
+
+def run_analyses(study: Study, cohort: str | None = None, **options: Any) -> Chapter:
+    """The report's `findings`, `figures`, `tables` and `results` for one cohort. Nothing is saved.
+
+    `cohort` is a cohort's name or a paradigm, and is needed only if the study has several.
+    """
+    chosen = study.cohort(cohort)
+    if chosen.set_aside:
+        raise ForageLabError(
+            f"The cohort {chosen.name} is not analysed ({chosen.set_aside}). Load its own folder."
+        )
+    with journal_style():
+        return build_chapter(chosen, Context(study, options))

@@ -1,0 +1,77 @@
+"""Each participant's means, which are what the figures and the tests are made from."""
+
+import numpy as np
+import pandas as pd
+
+from forage_lab.dataset import Cohort
+from forage_lab.dataset.tl import tl_protocol
+
+PERSON = ["participant", "condition"]
+_LEVELS = 4
+
+
+def is_within(cohort: Cohort) -> bool:
+    return tl_protocol(cohort).design == "within"
+
+
+def tested_levels(cohort: Cohort) -> range:
+    """The numbers of finds that are compared: 0–3 for the paper's protocol.
+
+    They are the run of four that holds most displays of every condition, so they follow from
+    the protocol and never from the data.
+    """
+    priors = [condition.prior() for condition in tl_protocol(cohort).conditions.values()]
+    most = min(int(np.flatnonzero(prior)[-1]) for prior in priors)
+    runs = [range(a, min(a + _LEVELS, most + 1)) for a in range(max(most - _LEVELS + 2, 1))]
+    return max(runs, key=lambda run: min(prior[run].sum() for prior in priors))
+
+
+def cell_means(cohort: Cohort, measure: str = "giving_up_time") -> pd.DataFrame:
+    """One row for each participant, condition and number found that has any trial."""
+    trials = cohort.analysed_trials.dropna(subset=measure)
+    return trials.groupby([*PERSON, "found"], as_index=False)[measure].mean()
+
+
+def condition_means(cohort: Cohort, measure: str = "giving_up_time") -> pd.DataFrame:
+    """The points of Figure 3: `mean`, `sem` and `count` by condition and number found.
+
+    They are over participants or, for one participant, over trials. Beyond the tested levels a
+    point needs half of its condition's participants, as in the paper.
+    """
+    levels, trials = tested_levels(cohort), cohort.analysed_trials
+    people = trials.groupby("condition")["participant"].nunique()
+    alone = trials["participant"].nunique() == 1
+    units = trials.dropna(subset=measure) if alone else cell_means(cohort, measure)
+    means = units.groupby(["condition", "found"], as_index=False)[measure]
+    means = means.agg(["mean", "sem", "count"])
+    if alone:
+        return means
+    common = 2 * means["count"] >= means["condition"].map(people)
+    return means[means["found"].isin(levels) | (common & (means["found"] <= levels.stop))]
+
+
+def overall_measures(cohort: Cohort) -> pd.DataFrame:
+    """One row for each analysed participant and condition."""
+    totals = cohort.analysed_trials.groupby(PERSON)[["found", "targets", "search_time", "rate"]]
+    means = totals.mean()
+    means["miss_rate"] = 1 - means["found"] / means["targets"]
+    main = main_trials(cohort)
+    alarms = (main["false_alarms"] > 0).groupby([main[key] for key in PERSON]).mean()
+    return means.join(alarms.rename("false_alarm_rate"), how="outer").reset_index()
+
+
+def finished_trials(cohort: Cohort) -> pd.DataFrame:
+    """The analysed participants' trials that reached feedback, excluded or not."""
+    keys = ["participant", "session"]
+    trials = cohort.trials.merge(cohort.analysed_participants[keys], on=keys)
+    return trials[trials["search_time"].notna()]
+
+
+def main_trials(cohort: Cohort) -> pd.DataFrame:
+    trials = finished_trials(cohort)
+    return trials[~trials["practice"]]
+
+
+def assigned_groups(cohort: Cohort, participants: pd.Index) -> pd.Series:
+    """What each of these participants was assigned to, for resampling within groups."""
+    return cohort.analysed_participants.set_index("participant")["condition"][participants]
