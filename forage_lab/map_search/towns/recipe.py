@@ -1,12 +1,13 @@
 """Recipes: the TOML files that say which towns a map set shows."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from forage_lab.errors import ForageLabError, invalid
 
@@ -20,11 +21,18 @@ class _Settings(BaseModel):
 
 
 class Town(_Settings):
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9 -]*$", max_length=40)
+    name: str = Field(max_length=40)
     density: Share
     winding: Share = 0.5
     climate: Climate = "temperate"
     stations: list[Annotated[int, Field(ge=0, le=20)]] = Field(min_length=1, max_length=100)
+
+    @field_validator("name")
+    @classmethod
+    def _can_name_a_file(cls, name: str) -> str:
+        if not re.fullmatch(r"\w[\w .-]*", name):
+            raise ValueError("use letters, digits, spaces, full stops and hyphens")
+        return name
 
 
 @dataclass(frozen=True)

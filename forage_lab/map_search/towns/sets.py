@@ -28,7 +28,7 @@ from forage_lab.map_search.mapset import (
 )
 from forage_lab.map_search.towns.recipe import MapOrder, read_orders
 
-GENERATOR_VERSION = 2  # Raise this with any change to the pictures: it retires cached maps.
+GENERATOR_VERSION = 3  # Raise this with any change to the pictures: it retires cached maps.
 CREDIT = "Synthetic imagery drawn by Forage Lab"
 EXAMPLES = 6
 EXAMPLE_PX = 200
