@@ -17,7 +17,7 @@ from forage_lab.report.style import journal_style, stamp
 from forage_lab.report.table_files import write_tables
 
 REPORT_FILE = "report.html"
-_READ, _ANALYSED, _DONE = 40, 80, 100  # Per cent of the way.
+_STEP, _READ, _ANALYSED, _DONE = 10, 30, 80, 100  # Per cent of the way.
 
 
 def analyze(
@@ -27,19 +27,21 @@ def analyze(
 
     `progress` is told how many hundredths are done. `options` reach the sections' builders.
     """
-    out, reached = Path(out), -1
+    out, reached = Path(out), -_STEP
 
     def advance(percent: float) -> None:
         nonlocal reached
-        if progress and int(percent) > reached:
-            reached = int(percent)
+        if progress and percent >= reached + _STEP:
+            reached = int(percent // _STEP * _STEP)
             progress(reached, _DONE)
 
-    if record := next(filter(is_session, [out.resolve(), *out.resolve().parents[:1]]), None):
+    if record := next(filter(is_session, [out.resolve(), *out.resolve().parents]), None):
         raise ForageLabError(
             f"{record} is a session's record, which analysis never changes. Choose another --out."
         )
     study = load_study(path, lambda done, total: advance(_READ * done / total))
+    if options.get("parameters") and all(c.paradigm != "map-search" for c in study.cohorts):
+        raise ForageLabError(f"{path} has no map search, so leave out --parameters.")
     context, chapters = Context(study, options), []
     with journal_style():
         for done, cohort in enumerate(study.cohorts, 1):

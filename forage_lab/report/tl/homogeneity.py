@@ -39,6 +39,15 @@ class HomogeneityFit:
     no_interval_because: str = ""
 
 
+@dataclass(frozen=True)
+class FreeThresholdFit:
+    theta: float
+    lam: float
+    threshold: float  # Targets a second.
+    lag: float  # Seconds.
+    rmse: float
+
+
 def feedback_counts(trials: pd.DataFrame) -> pd.DataFrame:
     """What each trial's feedback taught. A trial that was broken off had none."""
     shown = trials["search_time"].notna()
@@ -63,9 +72,13 @@ class HomogeneityObserver:
             self.trials.assign(rate=rates)[["found", "last_find", "rate"]].to_numpy(float).T
         )
 
-    def predict(self, theta: float, lam: float, *, on_grid: bool = True) -> Floats:
-        """Seconds from the last find to stopping, for each of `self.trials`."""
+    def predict(
+        self, theta: float, lam: float, *, on_grid: bool = True, threshold: float | None = None
+    ) -> Floats:
+        """Seconds from the last find to stopping in each trial. `threshold` replaces Γ."""
         displays, present, total = self._seen
+        found, last_find, own_rate = self._course
+        leave_at = own_rate if threshold is None else np.full_like(own_rate, threshold)
         chance, rate = posterior_means(displays, present, total, theta, lam)
         times, settings = np.empty(len(self.trials)), self._settings
         for n_items in np.unique(self._n_items).tolist():
@@ -74,7 +87,7 @@ class HomogeneityObserver:
                 prior = geometric_prior(chance[part], rate[part], n_items - 1)
                 observer = ItemSearchObserver(prior, n_items, settings.item_time_s, settings.step_s)
                 stop = observer.stop_time if on_grid else observer.crossing_time
-                times[part] = stop(*self._course[:, part])
+                times[part] = stop(found[part], last_find[part], leave_at[part])
         return times
 
 
@@ -104,12 +117,8 @@ def fit_homogeneity(
     `rate` replaces each participant's own Γ, and `delay` seconds are added to every prediction.
     Both are for simulated participants, whose threshold and lag are known.
     """
-    observer = HomogeneityObserver(cohort, cohort.analysed_trials, rate)
+    observer = _observer_to_fit(cohort, rate)
     trials = observer.trials
-    if len(trials) < FEWEST_TRIALS:
-        raise CannotRun(f"it needs {FEWEST_TRIALS} trials with a Γ above 0, and has {len(trials)}")
-    if (trials["found"] > 0).all():
-        raise CannotRun("θ shows only on trials with nothing found, and there are none")
     errors = _Errors(observer, trials["giving_up_time"].to_numpy() - delay)
 
     starts = map(np.array, product((0.1, 0.5, 0.9), repeat=2))
@@ -125,6 +134,40 @@ def fit_homogeneity(
         return replace(fit, no_interval_because=str(reason))
     thetas, lams = _strength(_refit(errors, best, resamples)).T
     return replace(fit, theta_interval=interval(thetas), lam_interval=interval(lams))
+
+
+def fit_free_threshold(cohort: Cohort) -> FreeThresholdFit:
+    """θ and λ again, with one fitted threshold for everyone in place of Γ, and a fitted lag.
+
+    This check is ours. If people overstay whatever they believe, `fit_homogeneity` can only
+    answer with θ and λ, and drives them far from the truth.
+    """
+    observer = _observer_to_fit(cohort, None)
+    trials = observer.trials
+    if len(trials[["travel", "n_items"]].drop_duplicates()) > 1:
+        raise CannotRun("conditions differ in travel time or set size, so no one threshold suits")
+    observed, rate = trials["giving_up_time"].to_numpy(), trials["rate"].mean()
+
+    def errors(x: Floats) -> Floats:
+        theta, lam = _strength(x[:2])
+        predicted = observer.predict(theta, lam, on_grid=False, threshold=rate * np.exp(x[2]))
+        return predicted - observed + np.mean(observed - predicted)  # The lag that fits best.
+
+    bounds = np.transpose([_LIMITS, _LIMITS, (-4, 2)])
+    best = optimize.least_squares(errors, [0.7, 0.7, -0.3], bounds=bounds, xtol=1e-4)
+    (theta, lam), threshold = _strength(best.x[:2]), rate * np.exp(best.x[2])
+    lag = np.mean(observed - observer.predict(theta, lam, on_grid=False, threshold=threshold))
+    return FreeThresholdFit(theta, lam, threshold, float(lag), np.sqrt(np.mean(best.fun**2)))
+
+
+def _observer_to_fit(cohort: Cohort, rate: float | None) -> HomogeneityObserver:
+    observer = HomogeneityObserver(cohort, cohort.analysed_trials, rate)
+    trials = observer.trials
+    if len(trials) < FEWEST_TRIALS:
+        raise CannotRun(f"it needs {FEWEST_TRIALS} trials with a Γ above 0, and has {len(trials)}")
+    if (trials["found"] > 0).all():
+        raise CannotRun("θ shows only on trials with nothing found, and there are none")
+    return observer
 
 
 def _weight(strength: Floats) -> Floats:

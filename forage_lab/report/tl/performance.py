@@ -147,7 +147,7 @@ def _add_exclusions(section: Section, cohort: Cohort) -> None:
         "cramers_v": v,
     }
     text = (
-        f"{excluded} of {len(people)} participants were excluded. Exclusion by condition: "
+        f"Excluded: {excluded} of {len(people)} participants. Exclusion by condition: "
         f"χ²({test.dof}, N = {len(people)}) = {test.statistic:.2f}, {p_clause(test.pvalue)}, "
         f"Cramér's V = {v:.2f} (paper: {paper.EXCLUSIONS})."
     )

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from forage_lab.dataset import Cohort
 from forage_lab.report.blocks import Context, Section
-from forage_lab.report.tl import observers, performance, stopping
+from forage_lab.report.tl import performance, predictions, prior, stopping
 
 
 def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     # The prior is reported third but fitted first, because the figures show its predictions.
-    homogeneity, prior = observers.prior_section(cohort)
+    homogeneity, used = prior.section(cohort)
     cohort = cohort.with_columns(homogeneity.columns)
-    yield stopping.section(cohort, str(prior))
-    yield observers.predictions_section(cohort, prior)
+    yield stopping.section(cohort, str(used))
+    yield predictions.section(cohort, used)
     yield homogeneity
     yield performance.section(cohort)
