@@ -14,10 +14,14 @@ from forage_lab.catalog import load_protocol
 from forage_lab.dataset import Cohort, Study, load_study
 from forage_lab.errors import ForageLabError
 from forage_lab.model import GuidedSearchObserver, ItemSearchObserver
+from forage_lab.power.output import save_power
+from forage_lab.power.pilot import fit_pilot
+from forage_lab.power.planning import check_power, estimate_power
 from forage_lab.report import analyze
 from forage_lab.report.analysis import build_chapter
 from forage_lab.report.blocks import CannotRun, Chapter, Context
 from forage_lab.report.figure_files import save_figure
+from forage_lab.report.maps.parameters import MapParameters, read_parameters
 from forage_lab.report.style import journal_style
 from forage_lab.report.tl.homogeneity import fit_homogeneity, homogeneity_stop_times
 
@@ -28,14 +32,20 @@ __all__ = [
     "ForageLabError",
     "GuidedSearchObserver",
     "ItemSearchObserver",
+    "MapParameters",
     "Study",
     "analyze",
+    "check_power",
+    "estimate_power",
     "fit_homogeneity",
+    "fit_pilot",
     "homogeneity_stop_times",
     "load_protocol",
     "load_study",
+    "read_parameters",
     "run_analyses",
     "save_figure",
+    "save_power",
 ]
 
 
@@ -43,6 +53,7 @@ def run_analyses(study: Study, cohort: str | None = None, **options: Any) -> Cha
     """The report's `findings`, `figures`, `tables` and `results` for one cohort. Nothing is saved.
 
     `cohort` is a cohort's name or a paradigm, and is needed only if the study has several.
+    For a map search, `parameters` may be `MapParameters`, or another study's results.json.
     """
     chosen = study.cohort(cohort)
     if chosen.set_aside:

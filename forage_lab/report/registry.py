@@ -2,13 +2,22 @@
 
 from forage_lab.report import participants, quality
 from forage_lab.report.blocks import Builder
+from forage_lab.report.imported import results as imported_results
+from forage_lab.report.maps import guesses as map_guesses
+from forage_lab.report.maps import methods as map_methods
+from forage_lab.report.maps import results as map_results
+from forage_lab.report.tl import individuals as tl_individuals
 from forage_lab.report.tl import methods as tl_methods
 from forage_lab.report.tl import results as tl_results
 
 # By paradigm. These come first.
 RESULTS: dict[str, list[Builder]] = {
+    "imported": [imported_results.sections],
+    "map-guess": [map_guesses.guess_sections],
+    "map-search": [map_results.sections],
     "tl-search": [
         tl_results.sections,
+        tl_individuals.sections,
     ],
 }
 
@@ -20,6 +29,9 @@ COMMON: list[Builder] = [
 
 # By paradigm. These come last.
 METHODS: dict[str, list[Builder]] = {
+    "imported": [imported_results.source],
+    "map-guess": [map_methods.sections],
+    "map-search": [map_methods.sections],
     "tl-search": [tl_methods.sections],
 }
 

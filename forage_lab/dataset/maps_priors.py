@@ -1,0 +1,117 @@
+"""A cohort's map set as its logs describe it, and the guesses that inform each map's prior."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from forage_lab.dataset.loading import load_study
+from forage_lab.dataset.study import Cohort, Study
+from forage_lab.map_search.mapset import SearchCurve
+from forage_lab.map_search.priors import (
+    GUESSES_FILE,
+    Guesses,
+    gather_guesses,
+    read_guess_table,
+)
+from forage_lab.map_search.trials import map_set_of
+from forage_lab.record import read_session
+from forage_lab.study.enrolment import readable_sessions
+from forage_lab.study.folders import PILOT_FOLDER, study_of
+
+
+@dataclass(frozen=True)
+class LoggedSet:
+    name: str
+    synthetic: bool
+    credit: str
+    target_plural: str
+    curve: SearchCurve
+    counts: Mapping[str, int]  # Of targets, by map id.
+    places: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The guesses about a set's maps, whenever they were collected."""
+
+    guesses: Guesses
+    sources: Mapping[str, int]  # The number of guesses that each file or cohort gave.
+    unused: Mapping[str, int]  # The number of guesses that were passed over, by the reason.
+
+
+def logged_set(study: Study, cohort: Cohort) -> LoggedSet | None:
+    """None if no session got as far as its first screen."""
+    people = cohort.participants.sort_values("excluded", kind="stable")
+    for folder in people.loc[people["map_set"] != "", "folder"]:
+        if facts := map_set_of(read_session(study.path / folder, predictions=False)):
+            return LoggedSet(
+                *(facts[name] for name in ("name", "synthetic", "credit", "target_plural")),
+                curve=SearchCurve(**facts["observer"]),
+                counts={entry["id"]: entry["targets"] for entry in facts["maps"]},
+                places={entry["id"]: entry["place"] for entry in facts["maps"]},
+            )
+    return None
+
+
+def gather_evidence(study: Study, cohort: Cohort, maps: LoggedSet) -> Evidence:
+    """Guesses from the study that a search cohort belongs to, even if only a part was loaded."""
+    guesses: dict[str, list[int]] = {}
+    sources, unused = Counter[str](), Counter[str]()
+
+    def take(source: str, found: Guesses, offered: int) -> None:
+        for name, values in found.items():
+            guesses.setdefault(name, []).extend(values)
+        taken = sum(map(len, found.values()))
+        sources[source] += taken
+        unused[f"in {source}, about maps that are not in this set"] += offered - taken
+
+    homes = _homes(study, cohort)
+    files = (home / GUESSES_FILE for home in sorted({study.path.resolve(), *homes}))
+    # Each booth may hold a copy of the same file.
+    tables = {tuple(sorted(read_guess_table(file))): file for file in files if file.is_file()}
+    for rows, file in tables.items():
+        take(GUESSES_FILE, gather_guesses(file.parent, (), maps.places), len(rows))
+
+    first_search = cohort.participants.groupby("recorded_id")["session"].min()
+    whole = _whole_study(study, homes)
+    for guessers in (other for other in whole.cohorts if other.paradigm == "map-guess"):
+        for person in guessers.participants.itertuples():
+            if not _may_inform(guessers, cohort):
+                unused[f"from {guessers.label} sessions"] += person.usable_trials
+            elif person.excluded:
+                unused["from excluded sessions"] += person.usable_trials
+            elif person.session > first_search.get(person.recorded_id, person.session):
+                unused["from people who had searched the maps"] += person.usable_trials
+            else:
+                session = read_session(whole.path / person.folder, predictions=False)
+                found = gather_guesses(None, [session], maps.places)
+                take(f"the cohort {guessers.name}", found, person.usable_trials)
+    return Evidence(guesses, +sources, +unused)
+
+
+def _may_inform(guessers: Cohort, searchers: Cohort) -> bool:
+    """Real guesses inform anyone. Pilots', demos' and simulated ones inform only their own kind."""
+    return guessers.label in ("", searchers.label)
+
+
+def _homes(study: Study, cohort: Cohort) -> set[Path]:
+    """The study folders in which the cohort's sessions lie."""
+    folders = {(study.path / place).resolve(): h.kind for place, h in cohort.headers.items()}
+    return {
+        study_of(folder, kind)
+        for folder, kind in folders.items()
+        if folder.parent.name.startswith("sub-") and (kind != "pilot" or _in_pilots(folder))
+    }
+
+
+def _in_pilots(session: Path) -> bool:
+    return session.parents[1].name == PILOT_FOLDER
+
+
+def _whole_study(study: Study, homes: set[Path]) -> Study:
+    """The loaded study or, if it is part of one that has guessing sessions, that one."""
+    for home in homes.intersection(study.path.resolve().parents):
+        if any(any(readable_sessions(root, "map-guess")) for root in (home, home / PILOT_FOLDER)):
+            return load_study(home)
+    return study

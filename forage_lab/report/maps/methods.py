@@ -1,0 +1,120 @@
+"""A methods text for either map task, from the protocol, maps and rigs that the sessions record."""
+
+from collections.abc import Iterator
+
+from forage_lab import __version__
+from forage_lab.catalog import load_protocol
+from forage_lab.dataset import Cohort
+from forage_lab.dataset.counting import differences
+from forage_lab.dataset.maps_priors import LoggedSet, logged_set
+from forage_lab.map_search.settings import GuessProtocol, MapProtocol, SearchProtocol
+from forage_lab.model.leaving_hazard import FOLDS
+from forage_lab.report.blocks import Context, Paragraph, Section
+from forage_lab.report.maps import paper
+from forage_lab.report.maps.parameters import MapParameters
+from forage_lab.report.maps.searches import parameters_for
+from forage_lab.report.setting import describe_apparatus, describe_sample
+from forage_lab.report.wording import counted, listed
+
+
+def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
+    protocol, maps = cohort.protocol, logged_set(context.study, cohort)
+    if maps is None or not isinstance(protocol, SearchProtocol | GuessProtocol):
+        return
+    paragraphs = [
+        describe_sample(cohort),
+        f"{describe_apparatus(cohort)} {_stimuli(cohort, protocol, maps)}",
+    ]
+    if isinstance(protocol, SearchProtocol):
+        preset = f"map-search-{paper.nearest_experiment(protocol).number}"
+        used = parameters_for(context, protocol, maps)
+        paragraphs += [_searching(protocol, maps), _analysis(protocol, maps, used)]
+    else:
+        preset = "map-guess"
+        paragraphs.append(_guessing(protocol, maps))
+    paragraphs.append(_departures(protocol, preset))
+    yield Section("methods", "Methods", [*map(Paragraph, paragraphs)], {"text": paragraphs})
+
+
+def _stimuli(cohort: Cohort, protocol: MapProtocol, maps: LoggedSet) -> str:
+    counts = list(maps.counts.values())
+    kind = "synthetic map" if maps.synthetic else "imported map"
+    text = (
+        f"The stimuli were {counted(len(counts), kind)} ({maps.name}"
+        f"{'; ' + maps.credit if maps.credit and not maps.synthetic else ''}), "
+        f"{protocol.map_px:,} px square, with {min(counts)} to {max(counts)} {maps.target_plural} "
+        f"each (mean {sum(counts) / len(counts):.1f})."
+    )
+    scaled = cohort.trials[cohort.trials["map_scale"] < 1]
+    if len(scaled):
+        text += (
+            f" For {counted(scaled['participant'].nunique(), 'participant')} the screen was too "
+            f"small, and maps were scaled to as little as {scaled['map_scale'].min():.0%}."
+        )
+    return text
+
+
+def _searching(protocol: SearchProtocol, maps: LoggedSet) -> str:
+    shown, pay = min(protocol.n_maps, len(maps.counts)), protocol.payment
+    design = (
+        f"The magnifier varied between participants ({listed(protocol.groups)})"
+        if len(protocol.groups) > 1
+        else f"Everyone used the same magnifier ({protocol.groups[0]})"
+    )
+    length = (
+        f"up to {counted(shown, 'map')} in random order, and could quit between maps once they "
+        f"had found {protocol.quit_after_targets}"
+        if protocol.may_quit
+        else f"{counted(shown, 'map')} in random order"
+    )
+    rating = ", rated their confidence from 1 to 9," if protocol.ask_confidence else ""
+    return (
+        f"Participants searched {length}. A click opened a {protocol.magnifier_px} px magnifier at "
+        f"1×, 2×, 4× or 8× (at first {protocol.start_zoom}×). {design}. They marked its centre"
+        f"{rating} and were shown whether the mark was right, which it was within "
+        f"{protocol.mark_margin_px:g} px of a target's footprint. A target earned "
+        f"{protocol.points_per_target} points. They left each map when they chose and were shown "
+        f"what they had missed; the next took {protocol.travel_s:g} s to load. Payment was "
+        f"{pay.describe(pay.base)} for {pay.base_targets} targets, and "
+        f"{pay.describe(pay.per_target)} for each one more."
+    )
+
+
+def _analysis(protocol: SearchProtocol, maps: LoggedSet, used: MapParameters) -> str:
+    rules = protocol.exclusion
+    return (
+        f"Trials were dropped if they had no clicks, lasted over {rules.longest_trial_min:g} "
+        "minutes, or were broken off, interrupted or damaged. Participants were excluded if they "
+        f"did not finish, or if {rules.dropped_share:.0%} or more of their finished trials had no "
+        f"clicks or lasted too long. The observer of {paper.CITATION} used {used} "
+        f"({used.source}). A map's prior was the guesses about it, smoothed by a Gaussian of SD "
+        f"{protocol.observer.guess_smoothing:g} and cut at {maps.curve.n_max}; without guesses, "
+        "the other maps' target counts took their place. Differences between rates were estimated "
+        "by one-group BEST (Kruschke, 2013) with its default priors, integrated numerically. "
+        f"Leaving after each click was also modelled by logistic regression with {FOLDS}-fold "
+        f"cross-validation over trials. The data were analysed with Forage Lab {__version__}."
+    )
+
+
+def _guessing(protocol: GuessProtocol, maps: LoggedSet) -> str:
+    shown, pay = min(protocol.n_maps, len(maps.counts)), protocol.payment
+    return (
+        f"Participants saw {counted(shown, 'map')} in random order, with no magnifier and no "
+        f"feedback, and typed how many {maps.target_plural} they thought each one held. They "
+        f"earned {pay.describe(protocol.pay_per_map)} a map, and {pay.describe(pay.per_target)} "
+        "for a right guess. Each map's mean guess was correlated with its true count, using "
+        f"Forage Lab {__version__}."
+    )
+
+
+def _departures(protocol: MapProtocol, preset: str) -> str:
+    ours, theirs = (
+        settings.model_dump(mode="json", exclude={"name", "text", "payment", "maps"})
+        for settings in (protocol, load_protocol(preset))
+    )
+    if changes := list(differences(ours, theirs, "{} is {}, not {}")):
+        return (
+            f"These settings differ from {preset}, the preset that follows the paper, so its "
+            f"values are no strict benchmark: {'; '.join(changes)}."
+        )
+    return f"Apart from the maps, the settings are those of {preset}, which follows the paper."

@@ -1,0 +1,92 @@
+"""Observed stops against the live observer's predictions, and against the report's own."""
+
+import math
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from forage_lab.dataset import AddedColumn, Column
+from forage_lab.dataset.dictionary import COUNT
+from forage_lab.report.blocks import Finding, Paragraph, Plot, Section, Table
+from forage_lab.report.maps.searches import Searches
+from forage_lab.report.maps.statistics import correlation
+from forage_lab.report.style import COLOURS, GREY, new_figure, title_panels
+
+IDEAL_STOP_CLICK = Column(
+    "ideal_stop_click",
+    COUNT,
+    "The report's prediction of steps, from average_rate and the final prior. Empty if that rate "
+    "is 0, or the trial is not analysed.",
+)
+# By title: the predicted column, the observed one, and their unit.
+_PREDICTIONS = {
+    "Live, in clicks": ("live_stop_click", "steps", "clicks"),
+    "Live, in seconds": ("live_search_time", "search_time", "s"),
+    "After the fact, in clicks": (IDEAL_STOP_CLICK.name, "steps", "clicks"),
+}
+_MEDIAN_ERROR = "Median, observed − predicted"
+
+
+def section(searches: Searches) -> Section:
+    stops = _ideal_stop_clicks(searches)
+    trials = searches.trials.assign(**{IDEAL_STOP_CLICK.name: stops})
+    section = Section("stops", "Observed and predicted stops")
+    section.columns.append(AddedColumn("trials", IDEAL_STOP_CLICK, stops))
+    late = float((trials["steps"] - trials["live_stop_click"]).median())
+    section.results["median_clicks_past_live_prediction"] = late
+    when = f"{abs(late):g} click{'s' * (abs(late) != 1)} {'later' if late > 0 else 'sooner'} than"
+    section.add(
+        Finding(
+            f"In the median, a map was left {when if late else 'on the click that'} the live "
+            "observer predicted."
+        ),
+        Paragraph(
+            "The live observer knew only what had happened so far: a running average rate, and "
+            "the guesses that the study held when the session began. The prediction after the "
+            "fact uses the participant's final average rate and all the guesses. Each is the "
+            "first click, from the last find on, at which the expected rate is falling and below "
+            "the average. They know when the last find came, which alone makes them correlate "
+            "with the observed stop."
+        ),
+        Plot(
+            "stops",
+            "When each map was left, against the prediction",
+            "Each point is a trial. On the dotted line the two agree.",
+            _figure(trials),
+        ),
+    )
+    rows = []
+    for title, (predicted, observed, _) in _PREDICTIONS.items():
+        pairs = trials.dropna(subset=predicted)
+        errors, r = pairs[observed] - pairs[predicted], math.nan
+        with section.attempt(f"The correlation for “{title}”"):
+            r = correlation(pairs[predicted], pairs[observed], "trials").r
+        rows.append((title, len(pairs), r, errors.median(), errors.abs().median()))
+    headings = ["Prediction", "Trials", "r", _MEDIAN_ERROR, "Median absolute error"]
+    formats = {"r": ".2f", **dict.fromkeys(headings[3:], "z.1f")}
+    table = pd.DataFrame(rows, columns=headings)
+    section.add(Table("agreement", "Agreement over trials", table, formats=formats))
+    return section
+
+
+def _ideal_stop_clicks(searches: Searches) -> pd.Series:
+    trials = searches.trials
+    rates = trials["participant"].map(searches.people["average_rate"])
+    stops = [
+        searches.observers[name].stop_click(outcomes, rate) if rate > 0 else math.nan
+        for name, outcomes, rate in zip(trials["map"], searches.histories, rates, strict=True)
+    ]
+    return pd.Series(stops, trials.index, float)
+
+
+def _figure(trials: pd.DataFrame) -> Figure:
+    figure, axes = new_figure(1, 3, height=2.6)
+    opacity = 0.7 if len(trials) < 200 else 0.25
+    for panel, (predicted, observed, unit) in zip(axes, _PREDICTIONS.values(), strict=True):
+        panel.scatter(trials[predicted], trials[observed], 9, COLOURS[0], alpha=opacity, lw=0)
+        panel.axline((0, 0), slope=1, color=GREY, linewidth=0.9, linestyle=":")
+        limits = (0, 1.05 * trials[[predicted, observed]].max(axis=None))
+        panel.set(xlabel=f"Predicted ({unit})", ylabel=f"Observed ({unit})")
+        panel.set(xlim=limits, ylim=limits)
+    title_panels(axes, _PREDICTIONS)
+    return figure
