@@ -1,49 +1,103 @@
 """The demo: a short session with no set-up, then its report."""
 
-import contextlib
 import os
-import webbrowser
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from forage_lab.cli.options import Study
-from forage_lab.cli.terminal import onlooker
+from forage_lab.cli.terminal import onlooker, progress_bar
+
+if TYPE_CHECKING:
+    from forage_lab.panel.desk import Desk
+    from forage_lab.study.enrolment import Enrolment
 
 UNSEEN_SPEED = 10.0  # On a virtual screen nobody is watching, so the clock can run fast.
+
+Watch = Annotated[bool, typer.Option("--watch", help="Watch a simulated participant.")]
 
 
 def demo(
     study: Study = Path("forage-lab-demo"),
-    task: Annotated[str, typer.Option(help="tl or map.")] = "tl",
-    watch: Annotated[
-        bool, typer.Option("--watch", help="Let a simulated participant play.")
-    ] = False,
+    task: Annotated[str | None, typer.Option(help="Go straight to tl or map.")] = None,
+    watch: Watch = False,
 ) -> None:
-    """Play a short session on an assumed rig, and get its report.
+    """Play or watch a short session beside the control panel, and get its report.
 
     With no screen, a simulated participant plays the real window on a virtual one.
     """
-    from forage_lab.catalog import PARADIGMS
-    from forage_lab.runner.stage import ASSUMED_SIZE
-    from forage_lab.study.demo import demo_enrolment, demo_rig
-    from forage_lab.window.launch import start_session
-    from forage_lab.window.screens import has_screen, screen_size, virtual_screen
+    from forage_lab.window.screens import has_screen
 
-    seen = has_screen()
-    enrolment = demo_enrolment(study, task, simulated=watch or not seen)
-    with contextlib.ExitStack() as stack:
-        if not seen:
-            typer.echo("There is no screen: a simulated participant plays on a virtual one.")
-            os.environ["DISPLAY"] = stack.enter_context(virtual_screen(ASSUMED_SIZE))
-        terminal = stack.enter_context(onlooker(PARADIGMS[enrolment.protocol.paradigm]))
-        rig = demo_rig(screen_size(0))
-        ended = start_session(enrolment, rig, terminal, 1.0 if seen else UNSEEN_SPEED)
+    if has_screen():
+        _with_panel(study, task or ("tl" if watch else None), watch)
+    else:
+        _on_a_virtual_screen(study, task or "tl")
+
+
+def demo_session(study: Study, task: Annotated[str, typer.Option()], watch: Watch = False) -> None:
+    """The task's process of a demo that the panel follows."""
+    from forage_lab.catalog import PARADIGMS
+    from forage_lab.runner.paced import PacedStage
+    from forage_lab.runner.session import SessionRunner
+    from forage_lab.runner.stage import ASSUMED_RIG, ASSUMED_SIZE
+    from forage_lab.study.demo import demo_enrolment
+
+    enrolment = demo_enrolment(study, task, simulated=watch)
+    if not watch:
+        _play(enrolment, speed=1.0)
+        return
+    # The panel's mirror is the only display, so one screen is enough to watch on.
+    with progress_bar("Making maps") as progress:
+        PARADIGMS[enrolment.protocol.paradigm].prepare(enrolment.protocol, progress)
+    rig = ASSUMED_RIG.model_copy(update={"window_px": list(ASSUMED_SIZE)})
+    with enrolment.create(rig) as recorder:
+        SessionRunner(recorder, PacedStage()).run()
+
+
+def _with_panel(study: Path, task: str | None, watch: bool) -> None:
+    from forage_lab.panel.app import check_desktop, run_panel
+    from forage_lab.panel.logic.demo import start_demo
+
+    check_desktop()
+    launch = (
+        start_demo(study, task, watch=watch) if task else None
+    )  # It loads while the panel does.
+    study.mkdir(parents=True, exist_ok=True)
+
+    def begin(desk: "Desk") -> None:
+        desk.report_written.connect(_announce)
+        desk.open_study(study, demo=True)
+        if launch:
+            desk.follow(launch)
+
+    run_panel(begin)
+
+
+def _on_a_virtual_screen(study: Path, task: str) -> None:
+    from forage_lab.runner.stage import ASSUMED_SIZE
+    from forage_lab.study.demo import demo_enrolment
+    from forage_lab.window.screens import virtual_screen
+
+    enrolment = demo_enrolment(study, task, simulated=True)
+    typer.echo("There is no screen: a simulated participant plays on a virtual one.")
+    with virtual_screen(ASSUMED_SIZE) as os.environ["DISPLAY"]:
+        session = _play(enrolment, UNSEEN_SPEED)
 
     from forage_lab.report import analyze
 
-    report = analyze(ended.folder, study / "reports" / f"sub-{enrolment.participant}").resolve()
-    typer.echo(f"\nReport: {report}")
-    if seen:
-        webbrowser.open(report.as_uri())
+    _announce(analyze(session, study / "reports" / f"sub-{enrolment.participant}"))
+
+
+def _play(enrolment: "Enrolment", speed: float) -> Path:
+    from forage_lab.catalog import PARADIGMS
+    from forage_lab.study.demo import demo_rig
+    from forage_lab.window.launch import start_session
+    from forage_lab.window.screens import screen_size
+
+    with onlooker(PARADIGMS[enrolment.protocol.paradigm]) as terminal:
+        return start_session(enrolment, demo_rig(screen_size(0)), terminal, speed).folder
+
+
+def _announce(report: Path) -> None:
+    typer.echo(f"\nReport: {report.resolve()}")

@@ -105,7 +105,8 @@ class Console:
         if until >= self._next_look:
             self._next_look = self._stage.now() + self._stage.look_up_every
             for command in take_commands(self._recorder.folder):
-                if command.name == "continue":
+                # Giving any command took the keyboard from a participant who may be playing.
+                if command.name == "continue" or not self._paused:
                     self._stage.take_keyboard()
                 self._obey(command, until)
         return None

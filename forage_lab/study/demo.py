@@ -14,6 +14,7 @@ DEMOS = {
     "tl": ("tl-search", ("practice_points=15", "goal_points=120")),
     "map": ("map-search-2", ("maps=towns-demo", "payment.base_targets=3", "payment.base=1")),
 }
+DEMO_STUDY = "forage-lab-demo"
 _SCREEN_HEIGHT_DEG = 24.0
 
 

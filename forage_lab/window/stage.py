@@ -55,6 +55,15 @@ class WindowStage:
         gc.freeze()
         gc.disable()
 
+    @property
+    def drawn_size(self) -> Size:
+        """Larger than `size` where the system scales the window, as on a Retina screen."""
+        return Size(*map(int, self.window.frameBufferSize))
+
+    @property
+    def renderer(self) -> str:
+        return gl.gl_info.get_renderer()
+
     def now(self) -> float:
         return time.perf_counter() * self._speed
 

@@ -1,0 +1,68 @@
+"""Commands that open the control panel."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from forage_lab.cli.terminal import progress_bar
+from forage_lab.errors import ForageLabError
+
+if TYPE_CHECKING:
+    from forage_lab.panel.desk import Desk
+
+
+def panel_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        panel()
+
+
+def panel(
+    study: Annotated[
+        Path | None,
+        typer.Argument(exists=True, file_okay=False, help="By default, the last one opened."),
+    ] = None,
+) -> None:
+    """Open the control panel, as forage-lab alone does."""
+    from forage_lab.panel.app import run_panel
+
+    def begin(desk: "Desk") -> None:
+        if folder := study or next(iter(desk.recent_studies()), None):
+            desk.open_study(folder)
+            desk.pick_up()
+
+    run_panel(begin)
+
+
+def replay(
+    path: Annotated[
+        Path,
+        typer.Argument(metavar="STUDY_OR_SESSION", exists=True, file_okay=False),
+    ] = Path(),
+) -> None:
+    """Look at any trial of a saved session again, beside the observer's curves."""
+    from forage_lab.panel.app import run_panel
+    from forage_lab.panel.logic.study import StudyFolder
+
+    sessions = StudyFolder.containing(path).headers()
+    wanted = [folder for folder in sessions if folder.is_relative_to(path.resolve())]
+    if (path / "session.json").exists():
+        wanted = [path.resolve()]
+    if not wanted:
+        raise ForageLabError(
+            f"{path.resolve()} has no session. Give a study's or session's folder."
+        )
+
+    def begin(desk: "Desk") -> None:
+        desk.open_study(path)
+        desk.replay(wanted[0])
+
+    run_panel(begin)
+
+
+def roster(study: Path) -> None:
+    """Print the panel's table of participants as JSON."""
+    from forage_lab.panel.logic.roster import roster_json
+
+    with progress_bar("Reading") as progress:
+        typer.echo(roster_json(study, progress))

@@ -1,0 +1,1 @@
+"""What the panel knows and does, with no Qt in it."""

@@ -1,0 +1,142 @@
+"""A session as its log stands so far. Each look costs only what was added since the last."""
+
+import ctypes
+import sys
+from pathlib import Path
+
+from forage_lab.catalog import PARADIGMS, protocol_of
+from forage_lab.panel.logic.commands import Launch, read_messages
+from forage_lab.paradigm import Summary
+from forage_lab.protocol import Rig
+from forage_lab.record import (
+    Command,
+    Event,
+    LogTail,
+    Session,
+    TrialEvents,
+    is_running,
+    read_header,
+    send_command,
+)
+from forage_lab.record.writer import rescue_root
+
+_TRIALS_BEFORE_ESTIMATE = 3
+_ANY_PROCESS = -1
+_PHASES = {
+    "session_start": "Starting",
+    "session_resume": "Starting",
+    "screen": "Reading instructions",
+    "trial_start": "Between trials",
+    "search_start": "Searching",
+    "search_end": "Feedback",
+    "task_end": "Reading the debriefing",
+}
+_CHANGE_THE_SUMMARY = {"search_end", "mark", "task_end", "map_set"}
+
+
+class Feed:
+    def __init__(self, folder: Path) -> None:
+        self.header = read_header(folder)
+        self.protocol = protocol_of(self.header)
+        self.paradigm = PARADIGMS[self.protocol.paradigm]
+        self._begin(folder)
+        self.update()
+
+    def _begin(self, folder: Path) -> None:
+        self.folder, self._tail = folder, LogTail(folder)
+        self.rig = Rig.model_validate(self.header.rig)
+        self.trials: list[TrialEvents] = []
+        self.notes: list[Event] = []
+        self.notices: list[str] = []
+        self.now = 0.0
+        self.outcome: str | None = None
+        self.paused_by: str | None = None
+        self.pause_wanted = self.keyboard_lost = self.rescued = False
+        self._events: list[Event] = []  # All but the predictions, which only the trials keep.
+        self._doing = "Starting"
+        self._summary: Summary | None = None
+
+    def update(self) -> bool:
+        """Read on, and say whether anything happened."""
+        try:
+            added = self._tail.read()
+        except OSError:  # The runner carries on in a rescue copy if its folder fails.
+            copy = rescue_root() / self.header.uuid / self.folder.parent.name / self.folder.name
+            if copy != self.folder and is_running(copy):
+                self._begin(copy)
+            return False
+        for event in added:
+            self._add(event)
+        return bool(added)
+
+    def _add(self, event: Event) -> None:
+        self.now, self._doing = event["t"], _PHASES.get(event["type"], self._doing)
+        match event:
+            case {"type": "trial_start"}:
+                self.trials.append(TrialEvents([]))
+            case {"type": "session_start" | "session_resume"}:
+                self.rig = Rig.model_validate(event.get("rig", self.header.rig))
+                self.notices = list(event.get("notices", ()))
+                self.paused_by, self.pause_wanted, self.keyboard_lost = None, False, False
+            case {"type": "command", "name": name}:
+                self.pause_wanted = name == "pause"
+            case {"type": "pause" | "continue"}:
+                self.paused_by = event.get("by")
+            case {"type": "focus", "gained": gained}:
+                self.keyboard_lost = not gained
+            case {"type": "note"}:
+                self.notes.append(event)
+            case {"type": "task_end", "outcome": outcome}:
+                self.outcome = outcome
+            case {"type": "rescue"}:
+                self.rescued = True
+                self.notices.append(f"The study's folder failed. The record is in {self.folder}.")
+        if self.trials:
+            self.trials[-1].events.append(event)
+        if event["type"] != "prediction":
+            self._events.append(event)
+        if event["type"] in _CHANGE_THE_SUMMARY:
+            self._summary = None
+
+    @property
+    def session(self) -> Session:
+        return Session(self.folder, self.header, self._events, [])
+
+    @property
+    def summary(self) -> Summary:
+        if self._summary is None:
+            self._summary = self.paradigm.summarise(self.protocol, self.session)
+        return self._summary
+
+    @property
+    def phase(self) -> str:
+        if self.paused_by:
+            return "Asking whether to stop" if self.paused_by == "escape" else "Paused"
+        return "Pausing after this trial" if self.pause_wanted else self._doing
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At the pace so far."""
+        summary = self.summary
+        if summary.trials < _TRIALS_BEFORE_ESTIMATE or not summary.progress:
+            return None
+        last_end = next(e for e in reversed(self._events) if e["type"] == "search_end")
+        return (last_end["t"] - self.trials[0].start["t"]) * (1 / summary.progress - 1)
+
+    def why_it_ended(self, launch: Launch | None) -> str:
+        """For a session whose runner has gone before the task's end."""
+        exit_code = launch.process.returncode if launch else None
+        messages = read_messages(self.folder, self.header.kind)
+        if messages.is_refusal:
+            return messages.cause(exit_code)
+        match self._events[-1] if self._events else None:
+            case {"type": "session_end", "error": error}:
+                return f"The task failed: {error}"
+            case {"type": "session_end", "by": by}:
+                return f"The session was stopped{' with Escape' * (by == 'escape')}."
+        return f"The task died. {messages.cause(exit_code)}"
+
+    def send(self, command: Command) -> None:
+        if sys.platform == "win32":  # Or else the task may not take the keyboard back.
+            ctypes.windll.user32.AllowSetForegroundWindow(_ANY_PROCESS)
+        send_command(self.folder, command)

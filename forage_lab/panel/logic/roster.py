@@ -1,0 +1,65 @@
+"""The table of participants. It is made in another process, by the loader that analysis uses."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from forage_lab.paradigm import Progress
+
+Row = dict[str, Any]
+RESUMABLE = ("stopped", "failed", "crashed")
+HEADINGS = (
+    "Participant",
+    "Started",
+    "Kind",
+    "Condition",
+    "Status",
+    "Duration",
+    "Quality",
+    "Payment",
+)
+_COLUMNS = [
+    *("participant", "session", "kind", "condition", "status", "duration"),
+    *("quality", "quality_reasons", "payment", "exclusion", "folder", "created"),
+]
+
+
+def roster_json(study: Path, progress: Progress) -> str:
+    from forage_lab.dataset import load_study  # pandas stays out of the panel's process.
+
+    rows: list[Row] = []
+    for cohort in load_study(study, progress).cohorts:
+        currency = cohort.protocol.payment.currency if cohort.protocol else ""
+        table = cohort.participants.reindex(columns=_COLUMNS).assign(currency=currency)
+        rows += json.loads(table.to_json(orient="records", date_format="iso"))
+    return json.dumps(sorted(rows, key=lambda row: str(row["created"] or ""), reverse=True))
+
+
+def describe_roster(rows: list[Row], *, hide_conditions: bool) -> str:
+    real = [row for row in rows if row["kind"] == "real"]
+    usable = Counter(row["condition"] for row in real if not row["exclusion"])
+    words = f"Real sessions: {len(real)}, of which usable: {usable.total()}."
+    if usable and not hide_conditions:
+        words += (
+            " By condition: " + ", ".join(f"{n} in {c}" for c, n in sorted(usable.items())) + "."
+        )
+    if others := len(rows) - len(real):
+        words += f" Kept apart from them: {others}."
+    return words
+
+
+def cells(row: Row, *, hide_conditions: bool) -> dict[str, str]:
+    """A row in words, under `HEADINGS`. An unreadable session lacks most of them."""
+    again = f" (session {row['session']:g})" if (row["session"] or 1) > 1 else ""
+    words = (
+        f"{row['participant']}{again}",
+        str(row["created"] or "")[:16].replace("T", " "),
+        row["kind"] or "",
+        "hidden" if hide_conditions else row["condition"] or "",
+        (row["status"] or "").replace("_", " "),
+        "" if row["duration"] is None else f"{row['duration'] / 60:.1f} min",
+        row["quality"] or "",
+        "" if row["payment"] is None else f"{row['payment']:.2f} {row['currency']}",
+    )
+    return dict(zip(HEADINGS, words, strict=True))

@@ -1,0 +1,177 @@
+"""The open study: its protocol, its rig, its sessions, and starting another."""
+
+import platform
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import tomli_w
+from pydantic import ValidationError
+
+from forage_lab.catalog import load_protocol
+from forage_lab.errors import ForageLabError, invalid
+from forage_lab.files import write_atomically
+from forage_lab.map_search.settings import SearchProtocol
+from forage_lab.panel.logic.commands import Launch
+from forage_lab.protocol import Protocol, Rig, Settings, load_rig
+from forage_lab.protocol.files import read_toml
+from forage_lab.protocol.rig import RIG_FILE
+from forage_lab.record import Header, Kind, is_running, read_header
+from forage_lab.record.events import EVENTS_FILE
+from forage_lab.record.header import HEADER_FILE
+from forage_lab.study.enrolment import Enrolment
+from forage_lab.study.folders import (
+    next_free_id,
+    root_for,
+    session_folder,
+    session_folders,
+    study_of,
+    used_ids,
+)
+
+PROTOCOL_FILE = "protocol.toml"
+OPTIONS_FILE = "panel.toml"
+
+
+class Options(Settings):
+    """What the panel remembers about a study."""
+
+    hide_conditions: bool = False
+    consent: str = "1"
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """What the experimenter enters about the person who is waiting."""
+
+    participant: str
+    kind: Kind = "real"
+    experimenter: str = ""
+    consent: str = ""
+    demographics: Mapping[str, str] = field(default_factory=dict)
+    guessing: bool = False  # Gives the priors of a map study, and does not search.
+
+
+@dataclass(frozen=True)
+class StudyFolder:
+    path: Path
+
+    @classmethod
+    def containing(cls, path: Path) -> "StudyFolder":
+        """The study at `path`, or the one that the session at `path` is in."""
+        if not path.is_dir():
+            raise ForageLabError(f"{path} is not a folder. If it is on a drive, connect that.")
+        session = next(iter([*path.glob(HEADER_FILE), *path.glob(f"ses-*/{HEADER_FILE}")]), None)
+        if session:
+            return cls(study_of(session.parent, read_header(session.parent).kind))
+        return cls(path.resolve())
+
+    @property
+    def protocol_file(self) -> Path:
+        return self.path / PROTOCOL_FILE
+
+    @property
+    def rig_file(self) -> Path:
+        return self.path / RIG_FILE
+
+    def protocol(self) -> Protocol:
+        if not self.protocol_file.exists():
+            raise ForageLabError("No protocol is saved yet. Choose one under Protocol.")
+        return load_protocol(self.protocol_file)
+
+    def rig(self) -> Rig:
+        if not self.rig_file.exists():
+            raise ForageLabError("The screen is not measured yet. Do that under Rig.")
+        return load_rig(self.rig_file)
+
+    def options(self) -> Options:
+        path = self.path / OPTIONS_FILE
+        try:
+            return Options.model_validate(read_toml(path) if path.exists() else {})
+        except ValidationError as error:
+            raise invalid(path, error) from None
+
+    def remember(self, **changes: object) -> None:
+        options = self.options().model_dump() | changes
+        write_atomically(self.path / OPTIONS_FILE, tomli_w.dumps(options))
+
+    def session_folders(self) -> list[Path]:
+        return [*session_folders(self.path), *session_folders(root_for(self.path, "pilot"))]
+
+    def headers(self) -> dict[Path, Header]:
+        """Of the sessions that can be read, newest first. The report names the others."""
+        found = _readable(self.session_folders())
+        return dict(sorted(found, key=lambda pair: pair[1].created, reverse=True))
+
+    def running_here(self) -> Path | None:
+        """Booths may share a study's folder, and each follows only its own session."""
+        running = _readable([folder for folder in self.session_folders() if is_running(folder)])
+        return next((f for f, header in running if header.machine == platform.node()), None)
+
+    def other_versions(self, protocol: Protocol) -> str:
+        """A warning if data were collected under other settings than these, or else nothing."""
+        own = protocol.fingerprint()
+        others = sum(
+            header.kind == "real"
+            and header.protocol.get("paradigm") == protocol.paradigm
+            and header.protocol_hash != own
+            for header in self.headers().values()
+        )
+        return (
+            f"Data were collected under other settings ({others} of this study's sessions). "
+            "Analysis keeps the versions apart, and never pools them."
+        ) * bool(others)
+
+    def next_id(self, kind: Kind = "real") -> str:
+        return next_free_id(root_for(self.path, kind), "" if kind == "real" else kind)
+
+    def check(self, visitor: Visitor) -> None:
+        """Raise if this visitor's session could not start."""
+        protocol, _ = self.protocol(), self.rig()
+        if visitor.participant in used_ids(root_for(self.path, visitor.kind)):
+            raise ForageLabError(
+                f"The id {visitor.participant} is taken; the next free one is "
+                f"{self.next_id(visitor.kind)}. Sessions are resumed under Participants."
+            )
+        Enrolment(self.path, protocol, visitor.participant, kind=visitor.kind).check()
+
+    def start(self, visitor: Visitor) -> Launch:
+        self.check(visitor)
+        protocol, task = self.protocol(), [str(self.protocol_file)]
+        if visitor.guessing and isinstance(protocol, SearchProtocol):
+            shared = protocol.model_dump(include={"maps", "n_maps", "map_px"})
+            task = ["map-guess", *(f"--set={key}={value}" for key, value in shared.items())]
+        return Launch(
+            session_folder(root_for(self.path, visitor.kind), visitor.participant, 1),
+            visitor.kind,
+            "run",
+            *task,
+            f"--study={self.path}",
+            f"--participant={visitor.participant}",
+            f"--experimenter={visitor.experimenter}",
+            f"--consent={visitor.consent}",
+            *(f"--demographic={key}={value}" for key, value in visitor.demographics.items()),
+            *["--pilot"] * (visitor.kind == "pilot"),
+        )
+
+    def report_folder(self, session: Path) -> Path:
+        inside = session.is_relative_to(self.path)  # A rescue copy is not.
+        place = session.relative_to(self.path if inside else session.parents[1])
+        return self.path / "reports" / "-".join(place.parts)
+
+    def last_changes(self) -> list[tuple[Path, int]]:
+        """Differs whenever a log has grown, or a file that bears on the sessions was saved."""
+        files = [*self.path.glob("*.*"), *(f / EVENTS_FILE for f in self.session_folders())]
+        return [(file, file.stat().st_mtime_ns) for file in files if file.exists()]
+
+
+def resume(session: Path) -> Launch:
+    return Launch(session, read_header(session).kind, "resume", session)
+
+
+def _readable(folders: list[Path]) -> Iterator[tuple[Path, Header]]:
+    for folder in folders:
+        try:
+            yield folder, read_header(folder)
+        except ForageLabError:
+            continue

@@ -1,0 +1,26 @@
+"""The panel's pages, in the sidebar's order."""
+
+from forage_lab.panel.pages.demo import DemoPage
+from forage_lab.panel.pages.live import LivePage
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.pages.participants import ParticipantsPage
+from forage_lab.panel.pages.protocol import ProtocolPage
+from forage_lab.panel.pages.replay import ReplayPage
+from forage_lab.panel.pages.results import ResultsPage
+from forage_lab.panel.pages.rig import RigPage
+from forage_lab.panel.pages.start import StartPage
+from forage_lab.panel.pages.stimuli import StimuliPage
+from forage_lab.panel.pages.studies import StudiesPage
+
+PAGES: tuple[type[Page], ...] = (
+    StudiesPage,
+    DemoPage,
+    ProtocolPage,
+    StimuliPage,
+    RigPage,
+    StartPage,
+    LivePage,
+    ParticipantsPage,
+    ReplayPage,
+    ResultsPage,
+)

@@ -1,0 +1,164 @@
+"""The running session. It needs no touch, never takes the keyboard, and opens nothing."""
+
+from PyQt5.QtWidgets import QStackedWidget
+
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.feed import Feed
+from forage_lab.panel.logic.readings import clock
+from forage_lab.panel.logic.study import resume
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets import kit
+from forage_lab.panel.widgets.controls import Controls, Notes
+from forage_lab.panel.widgets.job import Job, Meter
+from forage_lab.panel.widgets.kit import STRETCH, Notice, button, card, column, label, row
+from forage_lab.panel.widgets.reports import write_report
+from forage_lab.panel.widgets.scene_view import SceneView
+from forage_lab.panel.widgets.trial_view import TrialView
+
+_FIGURES = ("Trial", "Points", "Done", "Time so far", "Time left", "Predicted stop")
+_OUTCOMES = {"completed": "Completed", "time_limit": "Out of time", "quit": "Finished early"}
+_BLIND = "The display and the observer are hidden, since they would give the condition away."
+
+
+class LivePage(Page):
+    title, group, during_run = "Live", "Run", True
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._who, self._what = label(role="title", wrap=False), label(role="hint", wrap=False)
+        self.phase, self.notice, self._meter = Notice(wrap=False), Notice(), Meter()
+        self.figures = {name: label("–", "figure", wrap=False) for name in _FIGURES}
+        self.view, self._cover, self._stack = TrialView(), SceneView(), QStackedWidget()
+        self._stack.addWidget(card("", self._cover))
+        self._stack.addWidget(self.view)
+        self._controls, self._notes = Controls(desk), Notes(desk)
+        self._resume = button("Resume", self._carry_on, "primary")
+        self._report = button("Open report", self._write_report)
+        self._next = button("Next session", self._next_session, "primary")
+        self._job = Job(self._report)
+        self._blind = False
+        tiles = [column(label(name, "hint"), f, spacing=0) for name, f in self.figures.items()]
+        figures = row(*((tile, 3 if tile is tiles[-1] else 2) for tile in tiles))
+        self._figures = card("", figures, self._meter, margin=12, spacing=6)
+        heading = row(
+            column(self._who, self._what, spacing=0),
+            column(STRETCH, self.phase, STRETCH, spacing=0),
+            *(STRETCH, self._controls, self._report, self._resume, self._next),
+            spacing=14,
+        )
+        body = (self.notice, self._job, self._figures, (self._stack, 1), self._notes)
+        self.setLayout(column(heading, *body, spacing=8))
+        desk.session_changed.connect(self._show)
+        desk.running_changed.connect(self._began_or_ended)
+
+    def refresh(self) -> None:
+        self._blind = self.study.options().hide_conditions
+        self._show()
+
+    def _began_or_ended(self) -> None:
+        self._show()
+        if self.desk.running:
+            self._job.cancel()
+            self._job.outcome.say("")
+        elif self.desk.feed and self.desk.feed.outcome and not self._blind:
+            self._write_report()
+
+    def _show(self) -> None:
+        feed, running = self.desk.feed, self.desk.running
+        finished = bool(feed and feed.outcome)
+        self._controls.show_state()
+        self._notes.show_state()
+        self._resume.setVisible(bool(feed) and not running and not finished)
+        self._report.setVisible(bool(feed) and not running)
+        self._next.setVisible(not running)
+        kit.restyle(self._next, role="" if feed and not finished else "primary")
+        self._figures.setVisible(bool(feed) or running)
+        self._stack.setCurrentIndex(bool(feed) and not self._blind)
+        if feed:
+            self._show_session(feed)
+        else:
+            self._show_start()
+
+    def _show_start(self) -> None:
+        launch, running = self.desk.launch, self.desk.running
+        who = launch.session.parent.name.removeprefix("sub-") if launch else ""
+        self._who.setText(f"Participant {who}" if launch else self.title)
+        self._what.setText("")
+        self.phase.say("Starting" * running)
+        for figure in self.figures.values():
+            figure.setText("–")
+        words, refusal = "No session is running.", ""
+        if launch and running:
+            messages, words = launch.messages, "Opening the participant's window…"
+            self._meter.follow(messages)
+            if (progress := messages.progress) and progress[1] < progress[2]:
+                words = "{}: {} of {}".format(*progress)
+        elif launch:
+            refusal = f"The task did not start. {launch.messages.cause(launch.process.returncode)}"
+        self.notice.say(refusal, "fail")
+        self._cover.show_message(words)
+
+    def _show_session(self, feed: Feed) -> None:
+        header, summary = feed.header, feed.summary
+        self._who.setText(f"Participant {header.participant}")
+        facts = [
+            feed.protocol.name,
+            "condition hidden" if self._blind else f"condition {header.condition}",
+        ]
+        facts += [header.kind] * (header.kind not in ("real", "simulated"))
+        self._what.setText("  ·  ".join(facts + ["simulated"] * bool(header.forager)))
+        if self._blind:
+            self._cover.show_message(_BLIND)
+        elif feed.trials and feed.phase != "Reading instructions":
+            self.view.show_trial(feed, len(feed.trials) - 1, feed.now)
+        else:
+            self.view.show_message(feed, "The participant is not searching yet.")
+        left = feed.seconds_left if self.desk.running else None
+        values = (
+            feed.trials[-1].start["trial"] if feed.trials else "–",
+            summary.points,
+            f"{summary.progress:.0%}",
+            clock(feed.now),
+            "–" if left is None else f"≈ {max(round(left / 60), 1)} min",
+            "–" if self._blind else self.view.reading.countdown,
+        )
+        for figure, value in zip(self.figures.values(), values, strict=True):
+            figure.setText(str(value))
+        self._meter.setRange(0, 1000)
+        self._meter.setValue(round(1000 * summary.progress))
+        if self.desk.running:
+            self._show_warnings(feed)
+        else:
+            self._show_ending(feed)
+
+    def _show_warnings(self, feed: Feed) -> None:
+        self.phase.say(feed.phase, "warn" if feed.paused_by or feed.pause_wanted else "info")
+        lost = feed.keyboard_lost and not feed.paused_by
+        warnings = ["The task has lost the keyboard. Continue gives it back."] * lost
+        warnings += feed.summary.warnings
+        notices = feed.notices if len(feed.trials) < 2 or feed.rescued else []
+        self.notice.say("\n".join(warnings or notices), "warn" if warnings else "info")
+
+    def _show_ending(self, feed: Feed) -> None:
+        summary, launch = feed.summary, self.desk.launch
+        if feed.outcome:
+            tone = "warn" if summary.exclusion else "pass"
+            self.phase.say(_OUTCOMES[feed.outcome], tone)
+            words = f"Payment due: {feed.protocol.payment.describe(summary.payment)}."
+            words += f" Excluded: {summary.exclusion}." * bool(summary.exclusion)
+        else:
+            tone = "warn" if feed.session.status() == "stopped" else "fail"
+            self.phase.say(feed.session.status().capitalize(), tone)
+            words = f"{feed.why_it_ended(launch)} Every finished trial is saved: Resume carries on."
+        self.notice.say(" ".join([words, *feed.notices[-1:] * feed.rescued]), tone)
+
+    def _carry_on(self) -> None:
+        if self.desk.feed:
+            self.desk.follow(resume(self.desk.feed.folder))
+
+    def _next_session(self) -> None:
+        self.desk.page_wanted.emit("Demo" if self.desk.is_demo else "Start")
+
+    def _write_report(self) -> None:
+        if feed := self.desk.feed:
+            write_report(self.desk, self._job, feed.folder, self.study.report_folder(feed.folder))

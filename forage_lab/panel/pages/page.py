@@ -1,0 +1,48 @@
+"""What every page has. A new page is a subclass in a module of its own, listed in `PAGES`."""
+
+from typing import ClassVar
+
+from PyQt5.QtWidgets import QWidget
+
+from forage_lab.errors import ForageLabError
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.study import StudyFolder
+from forage_lab.panel.widgets.job import Job
+from forage_lab.panel.widgets.kit import Part, Weighted, column, label, row
+
+
+class Page(QWidget):
+    """It is built anew for each study. An error raised in any handler shows above the page."""
+
+    title: ClassVar[str]
+    group: ClassVar[str]  # Its heading in the sidebar.
+    during_run: ClassVar[bool] = False
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+
+    @classmethod
+    def is_offered(cls, desk: Desk) -> bool:
+        return desk.study is not None
+
+    @property
+    def study(self) -> StudyFolder:
+        if self.desk.study is None:
+            raise ForageLabError("Open a study first.")
+        return self.desk.study
+
+    def refresh(self) -> None:
+        """Called whenever the page is turned to."""
+
+    def lay_out(self, purpose: str, *body: Weighted, actions: tuple[Part, ...] = ()) -> None:
+        heading = column(label(self.title, "title"), label(purpose, "hint"), spacing=2)
+        self.setLayout(column(row((heading, 1), *actions), *body, spacing=12))
+
+    def mark_unsaved(self, unsaved: bool) -> None:
+        (self.desk.unsaved.add if unsaved else self.desk.unsaved.discard)(self.title)
+
+    def discard(self) -> None:
+        for job in self.findChildren(Job):
+            job.cancel()
+        self.deleteLater()

@@ -1,0 +1,94 @@
+"""Every session of the study, with its quality and the payment due."""
+
+import json
+from pathlib import Path
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.roster import HEADINGS, RESUMABLE, Row, cells, describe_roster
+from forage_lab.panel.logic.study import resume
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.style import tone_colour
+from forage_lab.panel.widgets.job import Job
+from forage_lab.panel.widgets.kit import Notice, button, card, label
+from forage_lab.panel.widgets.reports import write_report
+
+
+class ParticipantsPage(Page):
+    title, group = "Participants", "Review"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._rows: list[Row] = []
+        self._read_at: object = None  # The study's state when the rows were read.
+        self.table = table = QTableWidget(0, len(HEADINGS))
+        table.setHorizontalHeaderLabels(HEADINGS)
+        table.setSelectionBehavior(QTableWidget.SelectRows)
+        table.setSelectionMode(QTableWidget.SingleSelection)
+        table.setEditTriggers(QTableWidget.NoEditTriggers)
+        table.setShowGrid(False)
+        table.setAlternatingRowColors(True)
+        table.itemSelectionChanged.connect(self._show_selected)
+        across, down = table.horizontalHeader(), table.verticalHeader()
+        if across is not None and down is not None:
+            down.hide()
+            across.setSectionResizeMode(QHeaderView.Stretch)
+            across.setHighlightSections(False)
+            across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._counts, self._why = label(), Notice()
+        self._resume = button("Resume", lambda: desk.follow(resume(self._folder())))
+        self._replay = button("Replay", lambda: desk.replay(self._folder()))
+        self._report = button("Open report", self._write_report)
+        self._reader, self._job = Job(), Job()
+        self.lay_out(
+            "Newest first. Select a session to see the reasons for its quality verdict.",
+            self._job,
+            (card("", self._counts, self._reader, (table, 1), self._why), 1),
+            actions=(self._resume, self._replay, self._report),
+        )
+
+    def refresh(self) -> None:
+        self._show_rows()
+        state = self.study.last_changes()
+        if not self.study.session_folders():
+            self._counts.setText("No sessions yet.")
+        elif state != self._read_at:
+
+            def keep(output: str) -> None:
+                self._rows, self._read_at = json.loads(output), state
+                self._show_rows()
+
+            self._reader.run("Reading the sessions", "roster", self.study.path, then=keep)
+
+    def _show_rows(self) -> None:
+        blind = self.study.options().hide_conditions
+        self._counts.setText(
+            describe_roster(self._rows, hide_conditions=blind) if self._rows else ""
+        )
+        self.table.setRowCount(len(self._rows))
+        for line, session in enumerate(self._rows):
+            for place, (heading, text) in enumerate(cells(session, hide_conditions=blind).items()):
+                item = QTableWidgetItem(text)
+                if heading == "Quality":
+                    item.setForeground(tone_colour(session["quality"]))
+                self.table.setItem(line, place, item)
+        self.table.selectRow(0)
+        self._show_selected()
+
+    def _selected(self) -> Row:
+        return self._rows[self.table.currentRow()] if self.table.selectedItems() else {}
+
+    def _folder(self) -> Path:
+        return self.study.path / self._selected()["folder"]
+
+    def _show_selected(self) -> None:
+        session = self._selected()
+        self._why.say(session.get("quality_reasons") or "", session.get("quality") or "info")
+        self._resume.setEnabled(session.get("status") in RESUMABLE)
+        self._replay.setEnabled(bool(session.get("folder")))
+        self._report.setEnabled(bool(session.get("folder")))
+
+    def _write_report(self) -> None:
+        write_report(self.desk, self._job, self._folder(), self.study.report_folder(self._folder()))

@@ -1,0 +1,106 @@
+"""Choosing a preset and editing it, with each mistake and each departure shown as one types."""
+
+from PyQt5.QtWidgets import QTabBar
+
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.draft import Draft
+from forage_lab.panel.logic.fields import dotted
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets.kit import (
+    STRETCH,
+    Choice,
+    Notice,
+    Scroller,
+    button,
+    card,
+    column,
+    label,
+    row,
+)
+from forage_lab.panel.widgets.protocol_form import ProtocolForm, sections_of
+from forage_lab.protocol import preset_names, preset_text
+
+_MOST_PROBLEMS = 4
+
+
+class ProtocolPage(Page):
+    title, group = "Protocol", "Set up"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._preset = Choice({name: name for name in preset_names()})
+        self._preset.setAccessibleName("Preset")
+        self._preset.activated.connect(self._choose_preset)
+        self._about, self._differences = label(role="hint"), label()
+        self._state, self._versions = Notice(), Notice()
+        self._tabs, self._form = QTabBar(), ProtocolForm()
+        self._tabs.setDrawBase(False)
+        self._tabs.setExpanding(False)
+        self._tabs.currentChanged.connect(self._show_section)
+        self._form.edited.connect(self._judge)
+        self._save = button("Save protocol", self._write, "primary")
+        self._undo = button("Discard changes", self._read)
+        self._draft = Draft("tl-search")
+        self._saved: Draft | None = None
+        side = column(
+            card("Preset", self._preset, self._about),
+            self._state,
+            self._versions,
+            (card("Differs from the preset", Scroller(column(self._differences, STRETCH))), 1),
+        )
+        self.lay_out(
+            "Start from a paper's experiment, and change what your study needs.",
+            (row((card("", self._tabs, self._form), 7), (side, 3)), 1),
+            actions=(self._undo, self._save),
+        )
+        self._edit(self._draft)
+        self.mark_unsaved(False)
+
+    def refresh(self) -> None:
+        if self.title not in self.desk.unsaved:
+            self._read()
+
+    def _read(self) -> None:
+        self._saved = Draft.of(self.study) if self.study.protocol_file.exists() else None
+        self._edit(Draft.of(self.study))
+
+    def _choose_preset(self) -> None:
+        if self._preset.currentText() != self._draft.preset:
+            self._edit(Draft(self._preset.currentText()))
+
+    def _edit(self, draft: Draft) -> None:
+        self._draft = draft
+        self._preset.setCurrentText(draft.preset)
+        self._about.setText(preset_text(draft.preset).splitlines()[0].lstrip("# "))
+        self._tabs.blockSignals(True)
+        while self._tabs.count():
+            self._tabs.removeTab(0)
+        for section in sections_of(draft):
+            self._tabs.addTab(section)
+        self._tabs.blockSignals(False)
+        self._show_section()
+
+    def _show_section(self) -> None:
+        self._form.show_section(self._draft, self._tabs.tabText(self._tabs.currentIndex()))
+
+    def _judge(self) -> None:
+        draft, saved = self._draft, self._saved
+        problems, differences = draft.problems(), draft.differences()
+        self._form.mark(problems, differences)
+        self._differences.setText("\n".join(differences.values()) or "Nothing.")
+        unsaved = saved is None or (saved.preset, saved.settings) != (draft.preset, draft.settings)
+        self.mark_unsaved(unsaved and (saved is not None or bool(differences)))
+        self._save.setEnabled(unsaved and not problems)
+        self._undo.setEnabled(unsaved and saved is not None)
+        if problems:
+            lines = [f"{dotted(key)}: {why}".lstrip(": ") for key, why in problems.items()]
+            self._state.say("\n".join(lines[:_MOST_PROBLEMS]), "fail")
+        else:
+            self._state.say(*(("Not saved yet.", "info") if unsaved else ("Saved.", "pass")))
+            self._versions.say(self.study.other_versions(draft.protocol()), "warn")
+
+    def _write(self) -> None:
+        self._draft.save(self.study)
+        self._saved = Draft.of(self.study)
+        self._draft.settings = Draft.of(self.study).settings
+        self._judge()

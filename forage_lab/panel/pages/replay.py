@@ -1,0 +1,107 @@
+"""Any trial of any saved session, drawn again from its log."""
+
+from PyQt5.QtCore import QElapsedTimer, Qt, QTimer
+from PyQt5.QtGui import QHideEvent
+from PyQt5.QtWidgets import QSlider
+
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.feed import Feed
+from forage_lab.panel.logic.readings import describe_trial, span_of
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets.kit import Choice, button, card, label, row
+from forage_lab.panel.widgets.trial_view import TrialView
+
+_FRAME_MS = 40
+
+
+class ReplayPage(Page):
+    title, group = "Replay", "Review"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.view = TrialView()
+        self._feed: Feed | None = None
+        self._session, self.trial = Choice(), Choice()
+        self._session.activated.connect(self._load)
+        self.trial.activated.connect(self._cue)
+        self._speed = Choice({f"{speed}×": speed for speed in (1, 2, 4, 8)})
+        self.scrubber = QSlider(Qt.Orientation.Horizontal)  # In milliseconds from onset.
+        self.scrubber.setSingleStep(500)
+        self.scrubber.setPageStep(5000)
+        self.scrubber.valueChanged.connect(self._show)
+        self._time, self._play = label(wrap=False), button("Play", self._play_or_pause, "primary")
+        self._time.setMinimumWidth(330)
+        self._play.setFixedWidth(80)
+        self._timer, self._watch = QTimer(self), QElapsedTimer()
+        self._timer.timeout.connect(self._advance)
+        self._transport = card(
+            "", row(self._play, self._speed, (self.scrubber, 1), self._time), margin=12
+        )
+        self.lay_out(
+            "What the participant saw, and what the observer logged.",
+            (self.view, 1),
+            self._transport,
+            actions=(self._session, self.trial),
+        )
+
+    def refresh(self) -> None:
+        path = self.study.path
+        wanted, self.desk.to_replay = self.desk.to_replay, None
+        folders = dict.fromkeys([*self.study.headers(), *filter(None, [wanted])])
+        self._session.offer({f.relative_to(path).as_posix(): f for f in folders})
+        if wanted:
+            self._session.setCurrentText(wanted.relative_to(path).as_posix())
+        self._load()
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        self._set_playing(False)
+
+    def _load(self) -> None:
+        folder = self._session.currentData()
+        self._feed = Feed(folder) if folder else None
+        trials = enumerate(self._feed.trials if self._feed else ())
+        self.trial.clear()
+        self.trial.offer({describe_trial(t): i for i, t in trials if t.first("search_start")})
+        for widget in (self.trial, self._transport):
+            widget.setEnabled(self.trial.count() > 0)
+        self._cue()
+
+    def _cue(self) -> None:
+        """A trial opens at its end, where the whole of its curve shows."""
+        self._set_playing(False)
+        if self._feed and self.trial.count():
+            onset, end = span_of(self._feed.trials[self.trial.currentData()])
+            self.scrubber.setRange(0, int(1000 * (end - onset)) + 1)
+            self.scrubber.setValue(self.scrubber.maximum())
+            self._show()
+        elif self._feed:
+            self.view.show_message(self._feed, "This session has no trials.")
+        else:
+            self.view.mirror.show_message("This study has no sessions yet.")
+
+    def _show(self) -> None:
+        if self._feed and self.trial.count():
+            index, elapsed = self.trial.currentData(), self.scrubber.value() / 1000
+            onset, _ = span_of(self._feed.trials[index])
+            self.view.show_trial(self._feed, index, onset + elapsed)
+            self._time.setText(
+                f"{elapsed:.1f} s   ·   Predicted stop: {self.view.reading.countdown}"
+            )
+
+    def _play_or_pause(self) -> None:
+        if self.scrubber.value() == self.scrubber.maximum():
+            self.scrubber.setValue(0)
+        self._set_playing(not self._timer.isActive())
+
+    def _set_playing(self, playing: bool) -> None:
+        self._play.setText("Pause" if playing else "Play")
+        self._timer.stop()
+        if playing:
+            self._watch.start()
+            self._timer.start(_FRAME_MS)
+
+    def _advance(self) -> None:
+        step = self._watch.restart() * self._speed.currentData()
+        self.scrubber.setValue(self.scrubber.value() + step)
+        if self.scrubber.value() == self.scrubber.maximum():
+            self._set_playing(False)

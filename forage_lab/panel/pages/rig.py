@@ -1,0 +1,140 @@
+"""Describing the participant's screen, and checking it."""
+
+import json
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QGuiApplication
+from PyQt5.QtWidgets import QLayout, QWidget
+
+from forage_lab.errors import ForageLabError
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.rig_form import LABELS, rig_from, typed_from
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets import kit
+from forage_lab.panel.widgets.job import Job
+from forage_lab.panel.widgets.kit import STRETCH, Notice, button, card, column, label, row
+from forage_lab.panel.widgets.screens import CardMatch, pixels_of, screen_choices
+from forage_lab.protocol import Rig
+
+_EXAMPLES = {
+    "width_cm": "without the frame",
+    "distance_cm": "eyes to screen",
+    "name": "optional",
+    "window_px": "empty for full screen",
+}
+_A_CHECK_FAILED = 3  # check-rig's exit code.
+
+
+class RigPage(Page):
+    title, group = "Rig", "Set up"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._screen, self._state = kit.Choice(), Notice()
+        self._screen.activated.connect(self._judge)
+        self._entries = {key: kit.entry(_EXAMPLES.get(key, "optional")) for key in LABELS}
+        for key, entry in self._entries.items():
+            entry.setAccessibleName(LABELS[key])
+            entry.textEdited.connect(self._judge)
+        self._save = button("Save rig", self._write, "primary")
+        self._check = button("Save and check", self._run_check)
+        self._job = Job(self._check)
+        explained = label(
+            "Opens the task's window for a few seconds, to time its frames. Click the dot that it "
+            "shows in each corner. Fit, display scaling and disk space are checked too.",
+            "hint",
+        )
+        self._results = kit.Scroller()
+        fields: dict[str, QWidget | QLayout] = {"Participant's screen": self._screen}
+        fields |= {LABELS[key]: self._entries[key] for key in _EXAMPLES}
+        match = button("Match a card…", self._match_card)
+        fields[LABELS["width_cm"]] = row((self._entries["width_cm"], 1), match)
+        measured = {LABELS[key]: self._entries[key] for key in LABELS if key not in _EXAMPLES}
+        why = label("With a photometer's readings, the T/L greys can be given in cd/m².", "hint")
+        left = column(
+            card("Screen", kit.form(fields), self._state),
+            card("Luminance", why, kit.form(measured)),
+            STRETCH,
+        )
+        right = card("Check", row((explained, 1), self._check), self._job, (self._results, 1))
+        self.lay_out(
+            "Stimuli are sized in degrees, so the screen is measured. Each session keeps a copy.",
+            (row((left, 4), (right, 5)), 1),
+            actions=(self._save,),
+        )
+
+    def refresh(self) -> None:
+        self._screen.offer(screen_choices())
+        if self.title not in self.desk.unsaved and self.study.rig_file.exists():
+            rig = self.study.rig()
+            if self._screen.findData(rig.screen) < 0:
+                self._screen.addItem(f"Screen {rig.screen}: not connected", rig.screen)
+            self._screen.setCurrentIndex(self._screen.findData(rig.screen))
+            for key, entry in self._entries.items():
+                entry.setText(typed_from(rig).get(key, ""))
+        self._judge()
+
+    def _typed(self) -> Rig:
+        texts = {key: entry.text() for key, entry in self._entries.items()}
+        return rig_from(texts, self._screen.currentData())
+
+    def _saved(self) -> Rig | None:
+        try:
+            return self.study.rig()
+        except ForageLabError:  # None yet, or a spoilt one that saving will replace.
+            return None
+
+    def _judge(self) -> None:
+        try:
+            rig = self._typed()
+        except ForageLabError as error:
+            self._state.say(str(error), "warn")
+            self._save.setEnabled(False)
+            return
+        unsaved, screens = rig != self._saved(), QGuiApplication.screens()
+        self.mark_unsaved(unsaved)
+        self._save.setEnabled(unsaved)
+        words = "Not saved yet." if unsaved else "Saved."
+        if rig.screen < len(screens):
+            width, height = pixels_of(screens[rig.screen])
+            degree = rig.pixels_per_degree(width)
+            words += (
+                f" {degree:.1f} pixels a degree; {width / degree:.0f}° × {height / degree:.0f}°."
+            )
+        self._state.say(words, "info" if unsaved else "pass")
+
+    def _match_card(self) -> None:
+        screens = QGuiApplication.screens()
+        if self._screen.currentData() >= len(screens):
+            raise ForageLabError("Connect the participant's screen first.")
+        match = CardMatch(self, screens[self._screen.currentData()])
+        if match.exec():
+            self._entries["width_cm"].setText(str(match.width_cm))
+            self._judge()
+
+    def _write(self) -> None:
+        self._typed().save(self.study.rig_file)
+        self._judge()
+
+    def _run_check(self) -> None:
+        self._write()
+        self._results.fill(column())
+        self._job.run(
+            "Checking on the participant's screen",
+            *("check-rig", f"--study={self.study.path}", "--json"),
+            then=self._show_results,
+            exit_codes=(0, _A_CHECK_FAILED),
+        )
+
+    def _show_results(self, output: str) -> None:
+        rows = []
+        for check in json.loads(output.splitlines()[-1]):
+            verdict = Notice(wrap=False)
+            verdict.say(check["verdict"].capitalize(), check["verdict"])
+            verdict.setFixedWidth(64)
+            verdict.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            remedy = [label(check["remedy"], "hint")] if check["remedy"] else []
+            words = column(label(f"{check['name']}: {check['finding']}"), *remedy, spacing=2)
+            rows.append(line := row(verdict, (words, 1)))
+            line.setAlignment(verdict, Qt.AlignmentFlag.AlignTop)
+        self._results.fill(column(*rows, STRETCH, spacing=12))

@@ -1,0 +1,138 @@
+"""Starting the session of the participant who is waiting."""
+
+from PyQt5.QtWidgets import QCheckBox
+
+from forage_lab.errors import ForageLabError
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.study import Visitor
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets import kit
+from forage_lab.panel.widgets.kit import STRETCH, Notice, button, card, column, label, row
+
+_DEMOGRAPHICS = ("age", "gender", "handedness", "vision")
+
+
+class StartPage(Page):
+    title, group = "Start", "Run"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._id, self._experimenter, self._form_version = kit.entry(), kit.entry(), kit.entry()
+        self._experimenter.setText(desk.memory.value("experimenter", "", type=str))
+        self._consent = QCheckBox("The participant has given informed consent")
+        self._guessing = QCheckBox("This participant only guesses, to give the maps their priors")
+        self._blind = QCheckBox("Hide conditions from the experimenter")
+        self._blind.clicked.connect(lambda hide: self.study.remember(hide_conditions=hide))
+        self._answers = {name: kit.entry("optional") for name in _DEMOGRAPHICS}
+        self._problem, self._protocol, self._rig, self._caution = (Notice() for _ in range(4))
+        self._start = button("Start session", self._start_session, "primary")
+        self._pilot = button("Run a pilot", self._start_pilot)
+        self._offered = ""
+        self._id.textEdited.connect(self._judge)
+        self._consent.toggled.connect(self._judge)
+        fields = {"Participant id": self._id, "Experimenter": self._experimenter}
+        fields |= {"Consent form version": self._form_version}
+        fields |= {name.capitalize(): entry for name, entry in self._answers.items()}
+        participant = card(
+            "Participant",
+            kit.form(fields),
+            self._guessing,
+            self._consent,
+            self._problem,
+            row(STRETCH, self._start),
+        )
+        assignment = label(
+            "Random and balanced; an excluded participant's place is filled again. Hiding also "
+            "covers the mirror and the observer, which would give the condition away.",
+            "hint",
+        )
+        apart = label("The same task, kept apart from the data.", "hint")
+        side = column(
+            card("Ready to run?", self._protocol, self._rig, self._caution),
+            card("Assignment", self._blind, assignment),
+            card("Pilot", row((apart, 1), self._pilot)),
+            STRETCH,
+        )
+        self.lay_out(
+            "Seat the participant at the measured distance, then start.",
+            row((column(participant, STRETCH), 1), (side, 1)),
+        )
+
+    def refresh(self) -> None:
+        if self._id.text() in ("", self._offered):
+            self._offered = self.study.next_id()
+            self._id.setText(self._offered)
+        options = self.study.options()
+        self._blind.setChecked(options.hide_conditions)
+        self._form_version.setText(self._form_version.text() or options.consent)
+        self._pilot.setEnabled(all([self._show_protocol(), self._show_rig()]))
+        self._judge()
+
+    def _show_protocol(self) -> bool:
+        self._guessing.hide()
+        try:
+            protocol = self.study.protocol()
+        except ForageLabError as error:
+            self._protocol.say(str(error), "fail")
+            return False
+        self._protocol.say(f"Protocol: {protocol.name}", "pass")
+        self._guessing.setVisible(protocol.paradigm == "map-search")
+        cautions = [
+            f"Changes under {page} are not saved, and will not be used."
+            for page in self.desk.unsaved
+        ]
+        cautions.append(self.study.other_versions(protocol))
+        self._caution.say("\n".join(cautions).strip(), "warn")
+        return True
+
+    def _show_rig(self) -> bool:
+        try:
+            rig = self.study.rig()
+        except ForageLabError as error:
+            self._rig.say(str(error), "fail")
+            return False
+        words = (
+            f"Rig: screen {rig.screen}, {rig.width_cm:g} cm wide, seen from {rig.distance_cm:g} cm"
+        )
+        if rig.assumed:
+            self._rig.say(f"{words}. That is only assumed, so sessions count as demos.", "warn")
+        else:
+            self._rig.say(words, "pass")
+        return True
+
+    def _visitor(self) -> Visitor:
+        answers = {name: entry.text().strip() for name, entry in self._answers.items()}
+        return Visitor(
+            self._id.text().strip(),
+            experimenter=self._experimenter.text().strip(),
+            consent=self._form_version.text().strip() or "given",
+            demographics={name: answer for name, answer in answers.items() if answer},
+            guessing=self._guessing.isChecked(),
+        )
+
+    def _judge(self) -> None:
+        problem, ready = "", self._pilot.isEnabled()
+        try:
+            if ready:
+                self.study.check(self._visitor())
+        except ForageLabError as error:
+            problem = str(error)
+        self._problem.say(problem, "fail")
+        self._start.setEnabled(ready and not problem and self._consent.isChecked())
+
+    def _start_session(self) -> None:
+        visitor = self._visitor()
+        self.study.remember(consent=visitor.consent)
+        self.desk.memory.setValue("experimenter", visitor.experimenter)
+        self.desk.follow(self.study.start(visitor))
+        self._id.clear()  # Nothing of one person may carry over to the next.
+        self._consent.setChecked(False)
+        for entry in self._answers.values():
+            entry.clear()
+
+    def _start_pilot(self) -> None:
+        typed = self._visitor()
+        pilot = Visitor(
+            self.study.next_id("pilot"), "pilot", typed.experimenter, guessing=typed.guessing
+        )
+        self.desk.follow(self.study.start(pilot))

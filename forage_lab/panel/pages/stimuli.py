@@ -1,0 +1,88 @@
+"""A preview of what participants will see, and for a map study, its map set."""
+
+from pathlib import Path
+from typing import Any
+
+from PyQt5.QtGui import QGuiApplication
+
+from forage_lab.errors import ForageLabError
+from forage_lab.map_search.settings import MapProtocol
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.draft import Draft
+from forage_lab.panel.logic.preview import preview
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets.kit import STRETCH, Choice, Notice, button, card, label, row
+from forage_lab.panel.widgets.map_sets import MapSets
+from forage_lab.panel.widgets.scene_view import SceneView
+from forage_lab.panel.widgets.screens import pixels_of
+from forage_lab.paradigm import Setup
+from forage_lab.runner.stage import ASSUMED_RIG, ASSUMED_SIZE
+from forage_lab.scene import Scene, Size
+
+
+class StimuliPage(Page):
+    title, group = "Stimuli", "Set up"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.view, self._place, self._versions = SceneView(), label(wrap=False), Notice()
+        self._condition = Choice()
+        self._condition.activated.connect(self._draw)
+        self._back = button("Previous", lambda: self._turn_to(self._index - 1))
+        self._on = button("Next", lambda: self._turn_to(self._index + 1))
+        self._maps = MapSets(self.study.path)
+        self._maps.chosen.connect(self._use_maps)
+        self._scenes: list[Scene] = []
+        self._window, self._index, self._seed = ASSUMED_SIZE, 0, 0
+        controls = row(self._back, self._on, self._place, STRETCH)
+        self.lay_out(
+            "The saved protocol, from the first instruction to a display with its targets ringed.",
+            self._versions,
+            (row((card("", (self.view, 1), controls), 1), self._maps), 1),
+            actions=(label("Condition"), self._condition, button("Another display", self._another)),
+        )
+
+    def refresh(self) -> None:
+        self._maps.hide()
+        if self.study.protocol_file.exists():
+            protocol = self.study.protocol()
+            self._condition.offer({group: group for group in protocol.groups})
+            self._versions.say(self.study.other_versions(protocol), "warn")
+            if isinstance(protocol, MapProtocol):
+                self._maps.show_current(protocol.maps)
+        self._draw()
+
+    def _another(self) -> None:
+        self._seed += 1
+        self._draw()
+
+    def _draw(self) -> None:
+        try:
+            self._scenes = preview(self._setup())
+        except ForageLabError as error:
+            self._scenes = []
+            self.view.show_message(str(error))
+        self._turn_to(len(self._scenes) - 1)
+
+    def _setup(self) -> Setup[Any]:
+        rig, screen, screens = ASSUMED_RIG, ASSUMED_SIZE, QGuiApplication.screens()
+        if self.study.rig_file.exists() and self.study.rig().screen < len(screens):
+            rig = self.study.rig()
+            screen = pixels_of(screens[rig.screen])
+        self._window = Size(*rig.window_px) if rig.window_px else screen
+        degree, condition = rig.pixels_per_degree(screen.width), self._condition.currentText()
+        return Setup(self.study.protocol(), condition, self._seed, self._window, degree)
+
+    def _turn_to(self, index: int) -> None:
+        self._index, count = index, len(self._scenes)
+        self._back.setEnabled(index > 0)
+        self._on.setEnabled(index < count - 1)
+        self._place.setText(f"Screen {index + 1} of {count}" * bool(count))
+        if count:
+            self.view.show_scene(self._scenes[index], self._window)
+
+    def _use_maps(self, folder: Path) -> None:
+        draft = Draft.of(self.study)
+        draft.set(("maps",), str(folder))
+        draft.save(self.study)
+        self.refresh()

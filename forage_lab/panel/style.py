@@ -1,0 +1,79 @@
+"""The panel's look. Colours that carry meaning are Okabe and Ito's, as in the report."""
+
+from PyQt5.QtGui import QColor, QPalette
+from PyQt5.QtWidgets import QApplication
+
+INK, MUTED, LINE, PAPER = "#1c2024", "#5b646d", "#d9dee3", "#f3f5f7"
+BLUE, GREEN, ORANGE, PURPLE = "#0072b2", "#009e73", "#d55e00", "#a8508a"
+_TONES = {
+    "info": ("#e6f0f8", "#004d79"),
+    "pass": ("#e3f4ee", "#00634a"),
+    "warn": ("#fdf2dc", "#7a4f00"),
+    "fail": ("#fbe8df", "#993700"),
+}
+
+_SHEET = f"""
+QWidget {{ font-size: 13px; }}
+QLabel[role=title] {{ font-size: 21px; font-weight: 600; }}
+QLabel[role=heading] {{ font-size: 14px; font-weight: 600; }}
+QLabel[role=figure] {{ font-size: 19px; font-weight: 600; }}
+QLabel[role=hint] {{ color: {MUTED}; font-size: 12px; }}
+QLabel[role=problem] {{ color: {_TONES["fail"][1]}; font-size: 12px; }}
+QLabel[role=changed] {{ color: {BLUE}; font-weight: 600; }}
+QLabel[role=notice] {{ padding: 7px 12px; border-radius: 6px; }}
+QFrame#card {{ background: white; border: 1px solid {LINE}; border-radius: 8px; }}
+QFrame#sidebar {{ background: white; border-right: 1px solid {LINE}; }}
+QFrame#sidebar QPushButton {{ text-align: left; border: none; padding: 8px 12px; }}
+QFrame#sidebar QPushButton:hover, QFrame#sidebar QPushButton:focus {{ background: {PAPER}; }}
+QFrame#sidebar QPushButton:disabled {{ background: white; }}
+QFrame#sidebar QPushButton:checked {{
+    background: {_TONES["info"][0]}; color: {_TONES["info"][1]}; font-weight: 600; }}
+QPushButton {{
+    background: white; border: 1px solid #bcc4cc; border-radius: 6px; padding: 7px 14px;
+    outline: none; }}
+QPushButton:hover, QPushButton:focus {{ border-color: {BLUE}; }}
+QPushButton:pressed {{ background: {LINE}; }}
+QPushButton[role=primary] {{
+    background: {BLUE}; border-color: {BLUE}; color: white; font-weight: 600; }}
+QPushButton[role=primary]:hover, QPushButton[role=primary]:focus {{ background: #005a8d; }}
+QPushButton[role=danger] {{ background: {ORANGE}; border-color: {ORANGE}; color: white; }}
+QPushButton:disabled {{ background: #eceff2; border-color: {LINE}; color: #98a1aa; }}
+QLineEdit, QPlainTextEdit {{
+    background: white; border: 1px solid #bcc4cc; border-radius: 5px; padding: 5px 7px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {BLUE}; }}
+QLineEdit:disabled {{ background: #eceff2; border-color: {LINE}; }}
+QComboBox {{ padding: 5px 8px; }}
+QProgressBar {{ background: #e3e7eb; border: none; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {BLUE}; border-radius: 3px; }}
+QScrollArea, QWidget#scrolled {{ background: transparent; border: none; }}
+QTabBar::tab {{
+    padding: 7px 10px; color: {MUTED}; border: none; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {INK}; border-bottom-color: {BLUE}; }}
+QTableWidget {{
+    border: none; selection-background-color: {_TONES["info"][0]}; selection-color: {INK};
+    outline: none; }}
+QHeaderView::section {{
+    background: white; color: {MUTED}; border: none; border-bottom: 1px solid {LINE};
+    padding: 7px 4px; }}
+""" + "".join(
+    f"QLabel[tone={tone}] {{ background: {fill}; color: {ink}; }}"
+    for tone, (fill, ink) in _TONES.items()
+)
+
+
+def tone_colour(tone: str) -> QColor:
+    return QColor(_TONES[tone][1] if tone in _TONES else INK)
+
+
+def apply_style(application: QApplication) -> None:
+    """Light whatever the desktop's theme, since the mirror and the charts are."""
+    application.setStyle("Fusion")
+    palette = QPalette(QColor("white"), QColor(PAPER))
+    for role in (QPalette.WindowText, QPalette.Text, QPalette.ButtonText):
+        palette.setColor(role, QColor(INK))
+        palette.setColor(QPalette.Disabled, role, QColor("#98a1aa"))
+    palette.setColor(QPalette.Highlight, QColor(BLUE))
+    palette.setColor(QPalette.HighlightedText, QColor("white"))
+    palette.setColor(QPalette.AlternateBase, QColor("#f8f9fb"))
+    application.setPalette(palette)
+    application.setStyleSheet(_SHEET)

@@ -1,0 +1,115 @@
+"""The observer's three charts. They only show: no dragging, no menus, no focus."""
+
+import math
+from collections.abc import Sequence
+
+# isort: off
+from PyQt5.QtCore import Qt  # First, or pyqtgraph would choose the PyQt6 that PsychoPy brings.
+from PyQt5.QtWidgets import QSizePolicy
+import pyqtgraph as pg
+
+# isort: on
+from forage_lab.panel.logic.readings import Quantity, Reading
+from forage_lab.panel.style import BLUE, GREEN, INK, LINE, MUTED, ORANGE, PURPLE
+
+_TIME_AXIS_STEP_S = 10  # The axis grows in jumps, so that the curve does not creep.
+
+
+def _plot(across: str, up: str) -> pg.PlotWidget:
+    plot = pg.PlotWidget(background="white", enableMenu=False)
+    plot.setAntialiasing(True)
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    plot.disableAutoRange()
+    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    plot.setMinimumSize(150, 110)
+    plot.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
+    for side, words in (("bottom", across), ("left", up)):
+        axis = plot.getAxis(side)
+        axis.enableAutoSIPrefix(False)
+        axis.setPen(LINE)
+        axis.setTextPen(MUTED)
+        axis.setStyle(maxTickLevel=1, maxTextLevel=0)
+        axis.setTickDensity(1.3)
+        axis.setLabel(words, color=MUTED)
+    return plot
+
+
+def _pen(colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> object:
+    return pg.mkPen(colour, width=2, style=style)
+
+
+class ValueChart:
+    """The value of staying against its threshold, with the finds and the stops."""
+
+    def __init__(self) -> None:
+        self.plot = _plot("seconds from onset", "")
+        self._threshold = self.plot.plot(pen=_pen(MUTED, Qt.PenStyle.DashLine), antialias=True)
+        self.curve = self.plot.plot(pen=_pen(BLUE), antialias=True)
+        self._finds = self.plot.plot(pen=None, symbol="t1", symbolBrush=GREEN, symbolPen=None)
+        self.stops = {
+            "predicted_stop": pg.InfiniteLine(pen=_pen(ORANGE)),
+            "optimal_stop": pg.InfiniteLine(pen=_pen(PURPLE, Qt.PenStyle.DotLine)),
+            "left_at": pg.InfiniteLine(pen=_pen(INK)),
+        }
+        for line in self.stops.values():
+            self.plot.addItem(line)
+
+    @staticmethod
+    def legend(quantity: Quantity) -> str:
+        keys = (
+            (MUTED, "╍", f"threshold&nbsp;{quantity.threshold}"),
+            (GREEN, "▲", "find"),
+            (ORANGE, "┃", "predicted"),
+            (PURPLE, "┋", "optimal"),
+            (INK, "┃", "left"),
+        )
+        return " &nbsp; ".join(f'<b style="color:{c}">{k}</b>&nbsp;{name}' for c, k, name in keys)
+
+    def show(self, reading: Reading, quantity: Quantity) -> None:
+        times, values = reading.series("elapsed"), reading.series(quantity.field)
+        stops = reading.latest | {"left_at": reading.left_at}
+        latest = max([*times[-1:], *(stops.get(name) or 0 for name in self.stops)])
+        end = (latest // _TIME_AXIS_STEP_S + 1) * _TIME_AXIS_STEP_S
+        rates = reading.series("rate")[-1:]
+        top = 1.1 * max([*values, *rates], default=0.1) or 0.1
+        self.curve.setData(times, values)
+        self._threshold.setData([0, end] * len(rates), rates * 2)
+        self._finds.setData(reading.finds, [0.04 * top] * len(reading.finds))
+        for name, line in self.stops.items():
+            line.setVisible(stops.get(name) is not None)
+            line.setValue(stops.get(name) or 0)
+        self.plot.setRange(xRange=(0, end), yRange=(0, top), padding=0.02)
+
+
+class PosteriorChart:
+    def __init__(self) -> None:
+        self.plot = _plot("targets in all", "probability")
+        self.bars = pg.BarGraphItem(x=[0], height=[0], width=0.75, brush=BLUE, pen=None)
+        self.plot.addItem(self.bars)
+
+    def show(self, posterior: Sequence[float]) -> None:
+        heights = list(posterior) or [0]
+        counts = range(len(heights))
+        self.bars.setOpts(x=list(counts), height=heights)
+        labelled = counts[:: math.ceil(len(counts) / 7)]
+        self.plot.getAxis("bottom").setTicks([[(count, str(count)) for count in labelled]])
+        self.plot.setRange(xRange=(-0.6, len(counts) - 0.4), yRange=(0, 1), padding=0.03)
+
+
+class AgreementChart:
+    """A point for each finished trial. Those above the diagonal were left late."""
+
+    def __init__(self) -> None:
+        self.plot = _plot("predicted stop (s)", "observed (s)")
+        self.plot.addItem(pg.InfiniteLine(angle=45, pen=_pen(LINE)))
+        self.points = pg.ScatterPlotItem(size=7, pen=None, brush=f"{BLUE}90")
+        self._newest = pg.ScatterPlotItem(size=9, pen=None, brush=ORANGE)
+        self.plot.addItem(self.points)
+        self.plot.addItem(self._newest)
+
+    def show(self, stops: Sequence[tuple[float, float]]) -> None:
+        for item, pairs in ((self.points, stops), (self._newest, stops[-1:])):
+            item.setData([predicted for predicted, _ in pairs], [seen for _, seen in pairs])
+        end = 1.05 * max((max(pair) for pair in stops), default=_TIME_AXIS_STEP_S)
+        self.plot.setRange(xRange=(0, end), yRange=(0, end), padding=0.03)

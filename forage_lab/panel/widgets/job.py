@@ -1,0 +1,106 @@
+"""A `forage-lab` command in another process, with its progress, so that nothing freezes."""
+
+from collections.abc import Callable
+
+from PyQt5.QtCore import QCoreApplication, QProcess, QProcessEnvironment, pyqtSignal
+from PyQt5.QtWidgets import QProgressBar, QWidget
+
+from forage_lab.errors import ForageLabError
+from forage_lab.panel.logic.commands import ENVIRONMENT, PROGRAM, Messages
+from forage_lab.panel.widgets.kit import Notice, boxed, button, column, label, row
+
+_MOST_CHARACTERS = 700
+
+
+class Meter(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextVisible(False)
+
+    def follow(self, messages: Messages) -> None:
+        _, done, total = messages.progress or ("", 0, 0)
+        self.setRange(0, total)
+        self.setValue(done)
+
+
+class Job(QWidget):
+    """Shows nothing while idle. The `buttons` are disabled while a command runs."""
+
+    busy_changed = pyqtSignal(bool)
+
+    def __init__(self, *buttons: QWidget) -> None:
+        super().__init__()
+        self.outcome, self._doing, self._meter = Notice(), label(role="hint"), Meter()
+        self._working = boxed(
+            row((column(self._doing, self._meter, spacing=4), 1), button("Cancel", self.cancel))
+        )
+        self._working.hide()
+        self.setLayout(column(self._working, self.outcome))
+        self._then: Callable[[str], object] | None = None
+        self._errors = b""
+        self._expected: tuple[int, ...] = ()
+        self._process = QProcess(self)
+        environment = QProcessEnvironment.systemEnvironment()
+        for name, value in ENVIRONMENT.items():
+            environment.insert(name, value)
+        self._process.setProcessEnvironment(environment)
+        self._process.setStandardInputFile(QProcess.nullDevice())
+        self._process.readyReadStandardError.connect(self._read_progress)
+        self._process.finished.connect(self._finished)
+        self.busy_changed.connect(self._working.setVisible)
+        for widget in buttons:
+            self.busy_changed.connect(widget.setDisabled)
+        if application := QCoreApplication.instance():
+            application.aboutToQuit.connect(self.cancel)
+
+    @property
+    def busy(self) -> bool:
+        return self._process.state() != QProcess.ProcessState.NotRunning
+
+    def run(
+        self,
+        doing: str,
+        *arguments: object,
+        then: Callable[[str], object],
+        exit_codes: tuple[int, ...] = (0,),
+    ) -> None:
+        """Run `forage-lab ARGUMENTS`, and if it succeeds, give its standard output to `then`."""
+        self.cancel()
+        self._then, self._errors, self._expected = then, b"", exit_codes
+        self._doing.setText(f"{doing}…")
+        self._meter.follow(Messages(""))
+        self.outcome.say("")
+        self._process.start(PROGRAM[0], [*PROGRAM[1:], *map(str, arguments)])
+        if not self._process.waitForStarted():
+            raise ForageLabError(f"Python could not be started: {self._process.errorString()}")
+        self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        self._then = None
+        if self.busy:
+            self._process.kill()
+            self._process.waitForFinished()
+
+    @property
+    def _messages(self) -> Messages:
+        return Messages(self._errors.decode(errors="replace").replace("\r\n", "\n"))
+
+    def _read_progress(self) -> None:
+        self._errors += self._process.readAllStandardError().data()
+        self._meter.follow(self._messages)
+
+    def _finished(self, exit_code: int, status: QProcess.ExitStatus) -> None:
+        self._read_progress()
+        messages, output = self._messages, self._process.readAllStandardOutput().data()
+        self.busy_changed.emit(False)
+        if self._then is None:
+            return
+        if exit_code in self._expected and status == QProcess.ExitStatus.NormalExit:
+            self.outcome.say(_shortened(messages.remarks), "warn")
+            self._then(output.decode(errors="replace"))
+        else:
+            self.outcome.say(_shortened(messages.cause(exit_code)), "fail")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}…"

@@ -1,0 +1,116 @@
+"""Drawing a `Scene` with Qt, at any size: for the mirror, replay and the preview."""
+
+from collections.abc import Hashable
+
+from PIL import Image
+from PyQt5.QtCore import QPointF, QRectF, Qt
+from PyQt5.QtGui import QBrush, QColor, QFont, QImage, QPainter, QPaintEvent, QPen, QPixmap
+from PyQt5.QtWidgets import QSizePolicy, QWidget
+
+from forage_lab.panel.style import LINE, MUTED
+from forage_lab.scene import Circle, Picture, Rectangle, Scene, Shape, Size, Text
+
+_SMALLEST_TEXT_PX = 8
+_MARGIN_PX = 12
+_ALIGNMENTS = {
+    "left": Qt.AlignmentFlag.AlignLeft,
+    "center": Qt.AlignmentFlag.AlignHCenter,
+    "right": Qt.AlignmentFlag.AlignRight,
+}
+
+
+class SceneView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+        self.setMinimumSize(280, 180)
+        self.scene, self._message = Scene(()), ""
+        self._frame = QRectF()
+        self._pictures: dict[Hashable, tuple[Image.Image, QPixmap]] = {}
+
+    def show_scene(self, scene: Scene, window: Size | None = None) -> None:
+        """The whole `window`, or without one, only the part that has something in it."""
+        frame = QRectF(0, 0, *window) if window else _extent(scene)
+        if (scene, frame, "") != (self.scene, self._frame, self._message):
+            self.scene, self._frame, self._message = scene, frame, ""
+            keys = {shape.key for shape in scene.shapes if isinstance(shape, Picture)}
+            self._pictures = {key: kept for key, kept in self._pictures.items() if key in keys}
+            self.update()
+
+    def show_message(self, message: str) -> None:
+        if message != self._message:
+            self.scene, self._message = Scene(()), message
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            if not self.scene.shapes:
+                painter.setPen(QColor(MUTED))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, self._message)
+                return
+            frame = self._frame
+            scale = min(self.width() / frame.width(), self.height() / frame.height())
+            painter.setRenderHints(QPainter.Antialiasing | QPainter.SmoothPixmapTransform)
+            painter.translate(QRectF(self.rect()).center())
+            painter.scale(scale, scale)
+            painter.translate(-frame.center())
+            painter.setClipRect(frame)
+            painter.fillRect(frame, QColor(*self.scene.background))
+            for shape in self.scene.shapes:
+                self._draw(painter, shape, scale)
+            if frame.topLeft().isNull():
+                painter.setPen(QPen(QColor(LINE), 2 / scale))
+                painter.setBrush(QBrush())
+                painter.drawRect(frame)
+
+    def _draw(self, painter: QPainter, shape: Shape, scale: float) -> None:
+        if isinstance(shape, Rectangle | Circle):
+            width = max(shape.line_width, 1 / scale)
+            no_pen = QPen(Qt.PenStyle.NoPen)
+            painter.setPen(QPen(QColor(*shape.outline), width) if shape.outline else no_pen)
+            painter.setBrush(QBrush(QColor(*shape.fill)) if shape.fill else QBrush())
+        match shape:
+            case Rectangle(box):
+                painter.drawRect(QRectF(*box))
+            case Circle(x, y, radius):
+                painter.drawEllipse(QPointF(x, y), radius, radius)
+            case Picture(box=box):
+                pixmap = self._pixmap(shape, scale * self.devicePixelRatioF())
+                painter.drawPixmap(QRectF(*box), pixmap, QRectF(pixmap.rect()))
+            case Text():
+                _draw_text(painter, shape)
+
+    def _pixmap(self, picture: Picture, scale: float) -> QPixmap:
+        """Shrunk beforehand, since QPainter skips pixels and would break up thin bars."""
+        size = max(round(picture.box.width * scale), 1), max(round(picture.box.height * scale), 1)
+        image, pixmap = self._pictures.get(picture.key) or (picture.render(), QPixmap())
+        if (pixmap.width(), pixmap.height()) != size:
+            pixels = image.convert("RGB").resize(size, Image.Resampling.HAMMING).tobytes()
+            pixmap = QPixmap.fromImage(QImage(pixels, *size, 3 * size[0], QImage.Format_RGB888))
+            self._pictures[picture.key] = image, pixmap
+        return pixmap
+
+
+def _draw_text(painter: QPainter, text: Text) -> None:
+    box, font = QRectF(*text.box), QFont(painter.font())
+    flags = int(_ALIGNMENTS[text.align]) | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+    font.setBold(text.bold)
+    size = max(round(text.size), _SMALLEST_TEXT_PX)
+    while True:
+        font.setPixelSize(size)
+        painter.setFont(font)
+        used = painter.boundingRect(box, flags, text.text)
+        fits = used.width() <= box.width() + 1 and used.height() <= box.height()
+        if fits or size <= _SMALLEST_TEXT_PX:
+            break
+        size = int(size * 0.92)
+    painter.setPen(QColor(*text.colour))
+    painter.drawText(box, flags, text.text)
+
+
+def _extent(scene: Scene) -> QRectF:
+    extent = QRectF()
+    for box in (shape.box for shape in scene.shapes if not isinstance(shape, Circle)):
+        extent |= QRectF(*box)
+    return extent.adjusted(-_MARGIN_PX, -_MARGIN_PX, _MARGIN_PX, _MARGIN_PX)

@@ -1,0 +1,89 @@
+"""One trial at one moment: the participant's display beside the observer's view of it."""
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QFrame, QWidget
+
+from forage_lab.panel.logic.feed import Feed
+from forage_lab.panel.logic.readings import QUANTITIES, Reading, predicted_and_observed
+from forage_lab.panel.widgets.kit import STRETCH, Part, boxed, card, column, label, row
+from forage_lab.panel.widgets.scene_view import SceneView
+from forage_lab.record import TrialEvents
+
+_NO_READING = Reading([], [], None)
+
+
+def _small_card(heading: str, *parts: Part) -> QFrame:
+    *upper, last = parts
+    return card(heading, *upper, (last, 1), margin=12, spacing=4)
+
+
+class TrialView(QWidget):
+    def __init__(self) -> None:
+        from forage_lab.panel.widgets import charts  # pyqtgraph would slow the panel's start.
+
+        super().__init__()
+        self.mirror = SceneView()
+        self.value, self.posterior = charts.ValueChart(), charts.PosteriorChart()
+        self.agreement = charts.AgreementChart()
+        self.reading = _NO_READING
+        self._name, self._numbers = label(role="heading", wrap=False), label(wrap=False)
+        self._legend = label(role="hint")
+        self._legend.setTextFormat(Qt.TextFormat.RichText)
+        self._feed: Feed | None = None
+        self._stops: dict[int, tuple[float, float] | None] = {}  # By the trial's index.
+        self._plotted = -1
+        heading = row(self._name, STRETCH, self._numbers)
+        lower = row(
+            (_small_card("Posterior", self.posterior.plot), 1),
+            (_small_card("Finished trials", self.agreement.plot), 1),
+        )
+        upper = _small_card("", heading, self._legend, self.value.plot)
+        self._observer = boxed(column((upper, 5), (lower, 4)))
+        self.setLayout(
+            row((_small_card("Participant's display", self.mirror), 1), (self._observer, 1))
+        )
+
+    def show_trial(self, feed: Feed, index: int, t: float) -> None:
+        """The session's trial at `index`, as it stood at session time `t`."""
+        trial = feed.trials[index]
+        scene = feed.paradigm.mirror(feed.protocol, trial, t)
+        if scene.shapes:
+            self.mirror.show_scene(scene)
+        else:
+            self.mirror.show_message("The next display is on its way.")
+        self._show_observer(feed, Reading.of(trial, t), index)
+
+    def show_message(self, feed: Feed, message: str) -> None:
+        self.mirror.show_message(message)
+        self._show_observer(feed, _NO_READING, len(feed.trials))
+
+    def _show_observer(self, feed: Feed, reading: Reading, index: int) -> None:
+        quantity = QUANTITIES.get(feed.protocol.paradigm)
+        self._observer.setVisible(quantity is not None)
+        if quantity is None:
+            self.reading = _NO_READING
+            return
+        if feed is not self._feed:
+            self._feed, self._stops, self._plotted = feed, {}, -1
+            self._name.setText(quantity.name)
+            self._legend.setText(self.value.legend(quantity))
+            self.value.plot.setLabel("left", quantity.unit)
+        elif reading == self.reading and self._plotted == index + (reading.left_at is not None):
+            return
+        self.reading, latest = reading, reading.latest
+        self._numbers.setText(
+            f"{latest[quantity.field]:.3f} against {quantity.threshold} = {latest['rate']:.3f}"
+            if latest
+            else ""
+        )
+        self.value.show(reading, quantity)
+        self.posterior.show(latest.get("posterior", ()))
+        self._show_finished(feed.trials[: index + (reading.left_at is not None)])
+
+    def _show_finished(self, trials: list[TrialEvents]) -> None:
+        if len(trials) != self._plotted:
+            self._plotted = len(trials)
+            for index, trial in enumerate(trials):
+                if index not in self._stops:
+                    self._stops[index] = predicted_and_observed(trial)
+            self.agreement.show([pair for i in range(len(trials)) if (pair := self._stops[i])])

@@ -1,0 +1,137 @@
+"""The panel's window: a sidebar of pages, each built when it is first wanted."""
+
+import itertools
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QCloseEvent, QGuiApplication
+from PyQt5.QtWidgets import QFrame, QMessageBox, QPushButton, QStackedWidget, QWidget
+
+from forage_lab import __version__
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.pages import PAGES
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets.kit import (
+    STRETCH,
+    Notice,
+    Scroller,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+)
+
+_SIZE = (1320, 700)
+_SIDEBAR_PX = 176
+_NAME_PX = 140
+
+
+class PanelWindow(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self.pages: dict[str, Page] = {}
+        self._kinds = {kind.title: kind for kind in PAGES}
+        self._buttons: dict[str, QPushButton] = {}
+        self._stack, self._error, self._name = QStackedWidget(), Notice(), label(role="hint")
+        self._menu = Scroller()
+        self._out_of_sight = False
+        sidebar = QFrame()
+        sidebar.setObjectName("sidebar")
+        sidebar.setFixedWidth(_SIDEBAR_PX)
+        brand = column(label("Forage Lab", "figure"), self._name, spacing=2)
+        brand.setContentsMargins(12, 0, 0, 0)
+        version = label(f"Version {__version__}", "hint")
+        version.setIndent(12)
+        sidebar.setLayout(layout := column(brand, (self._menu, 1), version))
+        layout.setContentsMargins(8, 18, 8, 12)
+        content = column(self._error, (self._stack, 1))
+        content.setContentsMargins(18, 14, 18, 14)
+        # On a very small screen the page scrolls, and the window is never larger than the screen.
+        self.setLayout(row(sidebar, (Scroller(column(boxed(content))), 1), spacing=0))
+        self.resize(*_SIZE)
+        desk.study_opened.connect(self._start_afresh)
+        desk.page_wanted.connect(self.go_to)
+        desk.running_changed.connect(self._suit_the_run)
+        desk.session_changed.connect(self._keep_out_of_sight)
+        self._start_afresh()
+
+    def go_to(self, title: str) -> None:
+        self._error.say("")
+        if title not in self.pages:
+            self.pages[title] = self._kinds[title](self.desk)
+            self._stack.addWidget(self.pages[title])
+        self._stack.setCurrentWidget(self.pages[title])
+        self.pages[title].setFocus()  # On no button, which a stray Space would press.
+        if title in self._buttons:
+            self._buttons[title].setChecked(True)
+        self.pages[title].refresh()
+
+    def show_error(self, message: str) -> None:
+        """In the window itself: a dialog would take the keyboard from the participant."""
+        self._error.say(message, "fail")
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        if event and self.desk.unsaved and not self.desk.running:
+            edited = " and ".join(sorted(self.desk.unsaved))
+            question = f"The changes under {edited} are not saved. Close all the same?"
+            event.setAccepted(QMessageBox.question(self, "Forage Lab", question) == QMessageBox.Yes)
+
+    def _start_afresh(self) -> None:
+        for page in self.pages.values():
+            page.discard()
+        self.pages, self._buttons = {}, {}
+        study, menu = self.desk.study, column(spacing=2)
+        name = study.path.name if study else "No study is open"
+        self._name.setText(
+            self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_PX)
+        )
+        self.setWindowTitle(f"{name} – Forage Lab" if study else "Forage Lab")
+        offered = [kind for kind in PAGES if kind.is_offered(self.desk)]
+        for group, kinds in itertools.groupby(offered, lambda kind: kind.group):
+            if group:
+                heading = label(group.upper(), "hint")
+                heading.setContentsMargins(12, 12, 0, 2)
+                menu.addWidget(heading)
+            for kind in kinds:
+                menu.addWidget(self._menu_button(kind.title))
+        self._menu.fill(column(menu, STRETCH))
+        self.go_to(self._first_page())
+
+    def _menu_button(self, title: str) -> QPushButton:
+        made = self._buttons[title] = button(title, lambda: self.go_to(title))
+        made.setCheckable(True)
+        made.setAutoExclusive(True)
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return made
+
+    def _first_page(self) -> str:
+        if (study := self.desk.study) is None:
+            return "Studies"
+        if self.desk.is_demo:
+            return "Demo"
+        if not study.protocol_file.exists():
+            return "Participants" if study.session_folders() else "Protocol"
+        return "Start" if study.rig_file.exists() else "Rig"
+
+    def _suit_the_run(self) -> None:
+        """Other pages open dialogs and start heavy work, so they wait for the session's end."""
+        for title, made in self._buttons.items():
+            made.setEnabled(self._kinds[title].during_run or not self.desk.running)
+        self._keep_out_of_sight()
+
+    def _keep_out_of_sight(self) -> None:
+        """The mirror gives the targets away, so the panel leaves the participant's screen."""
+        feed = self.desk.feed
+        wanted = bool(self.desk.running and feed and feed.rig.window_px is None)
+        if wanted == self._out_of_sight:
+            return
+        self._out_of_sight = wanted
+        if not (wanted and feed):
+            self.showMaximized() if self.isMaximized() else self.showNormal()
+            return
+        others = [s for i, s in enumerate(QGuiApplication.screens()) if i != feed.rig.screen]
+        if not others:
+            self.showMinimized()
+        elif self.screen() not in others:
+            self.setGeometry(others[0].availableGeometry().adjusted(10, 40, -10, -10))

@@ -1,0 +1,61 @@
+"""`forage-lab` as it is, plus a way to ask its panel what it shows.
+
+Each line of standard input is an expression, and its value is printed as JSON after `ANSWER`.
+"""
+
+import json
+import sys
+import threading
+
+from PyQt5.QtCore import QObject, QPoint, pyqtSignal
+from PyQt5.QtGui import QDesktopServices
+from PyQt5.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
+
+from forage_lab.cli import main
+
+ANSWER = "answer: "
+opened = []  # What would have gone to the browser.
+
+
+def window():
+    return next(w for w in QApplication.topLevelWidgets() if hasattr(w, "desk"))
+
+
+def describe(widget):
+    centre = widget.mapToGlobal(QPoint(min(widget.width() // 2, 24), widget.height() // 2))
+    scale = widget.devicePixelRatioF()
+    worded = isinstance(widget, QAbstractButton | QLabel | QLineEdit)
+    return {
+        "text": widget.text() if worded else "",
+        "name": widget.accessibleName(),
+        "button": isinstance(widget, QAbstractButton),
+        "enabled": widget.isEnabled(),
+        "at": [centre.x() * scale, centre.y() * scale],
+    }
+
+
+def widgets():
+    return [describe(widget) for widget in window().findChildren(QWidget) if widget.isVisible()]
+
+
+class Answerer(QObject):
+    asked = pyqtSignal(str)
+
+    def answer(self, expression):
+        try:
+            value = {"value": eval(expression)}
+        except Exception as error:
+            value = {"error": repr(error)}
+        print(ANSWER + json.dumps(value, default=str), flush=True)
+
+    def listen(self):
+        for line in sys.stdin:
+            self.asked.emit(line)
+
+
+if __name__ == "__main__":
+    QDesktopServices.openUrl = lambda url: opened.append(url.toLocalFile())
+    answerer = Answerer()
+    answerer.asked.connect(answerer.answer)
+    threading.Thread(target=answerer.listen, daemon=True).start()
+    main()
