@@ -48,7 +48,7 @@ KEYS = (
     Column("participant", TEXT, "The person's id. If two people share one, a suffix parts them."),
     Column("session", COUNT, "1 for the person's first session, 2 for their second, and so on."),
 )
-KIND = Column("kind", TEXT, "real, pilot, demo or simulated. Kinds are never pooled.")
+KIND = Column("kind", TEXT, "real, pilot, demo, simulated or imported. Kinds are never pooled.")
 
 PARTICIPANTS = (
     *KEYS,
@@ -101,6 +101,7 @@ TRIALS = (
     Column("exclusion", TEXT, "Why it is left out."),
     Column("targets", COUNT, "Targets that were there."),
     Column("found", COUNT, "Targets found."),
+    Column("onset", "s", "The session time at which the display appeared."),
     Column("search_time", "s", "From the display's onset to leaving it."),
     Column("giving_up_time", "s", "From the last find, or from onset if none, to leaving."),
     Column("timing_error", "s", "Measured minus intended length of the trial's timed screen."),

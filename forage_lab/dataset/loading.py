@@ -95,6 +95,9 @@ def _read(entry: Entry, notices: list[Notice]) -> _Read:
         notices.append(Notice(text, place))
     try:
         rows = TABULATORS[protocol.paradigm].rows(protocol, session)
+        onsets = {e["trial"]: e["t"] for e in log.events if e["type"] == "search_start"}
+        for trial in rows.trials:
+            trial["onset"] = onsets.get(trial["trial"])
         summary = PARADIGMS[protocol.paradigm].summarise(protocol, session)
         return _Read(session_facts(session, protocol, summary, rows), rows, summary.exclusion or "")
     except (KeyError, TypeError) as error:

@@ -15,7 +15,8 @@ from forage_lab.tables.numbers import evident_marks, readings
 from forage_lab.tables.sheets import Row, Sheet, read_sheets
 
 _NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."}
-_SUMMARY_LABELS = {"total", "totals", "grandtotal", "sum"}
+_HEADINGS_SHOWN = 4
+_SUMMARY_LABELS = {"total", "totals", "grandtotal", "sum", "mean", "average", "median"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Table:
     row_numbers: Sequence[int]  # As an editor or spreadsheet shows them.
     _cells: Mapping[str, Sequence[str]]
     _delimiter: str
+    ignored: Sequence[str] = ()  # The file's other headings.
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -119,7 +121,8 @@ def read_table(
     `mapping` gives the file's heading for some of our names; those columns must then be there.
     """
     wanted = _Wanted(columns, mapping or {})
-    sheet, (header_number, header) = _find_header(path, read_sheets(path), wanted)
+    can_map = mapping is not None
+    sheet, (header_number, header) = _find_header(path, read_sheets(path), wanted, can_map)
     places = {}
     for name, matches in wanted.find(header).items():
         if len(matches) > 1:
@@ -147,11 +150,12 @@ def read_table(
             for name, place in places.items()
         },
         sheet.delimiter,
+        [cell for place, cell in enumerate(header) if cell and place not in places.values()],
     )
 
 
 def _key(heading: str) -> str:
-    return re.sub(r"[\s_.:#*-]", "", heading).casefold()
+    return re.sub(r"[\s_.:#*()\[\]-]", "", heading).casefold()
 
 
 class _Wanted:
@@ -186,7 +190,9 @@ class _Wanted:
         return found
 
 
-def _find_header(path: Path, sheets: Sequence[Sheet], wanted: _Wanted) -> tuple[Sheet, Row]:
+def _find_header(
+    path: Path, sheets: Sequence[Sheet], wanted: _Wanted, can_map: bool
+) -> tuple[Sheet, Row]:
     """The first row that names the most wanted columns, and the sheet that it is in."""
 
     def merit(row: Row) -> tuple[int, int]:
@@ -201,10 +207,12 @@ def _find_header(path: Path, sheets: Sequence[Sheet], wanted: _Wanted) -> tuple[
     found = wanted.find(header[1])
     missing = [name for name in wanted.required if name not in found]
     if missing or not found:
-        needs = "; ".join(" or ".join(wanted.headings[name]) for name in missing or wanted.headings)
+        names = missing or list(wanted.headings)
+        needs = "; ".join(" or ".join(wanted.headings[name][:_HEADINGS_SHOWN]) for name in names)
+        mapped = f", or name yours with --column {names[0]}=HEADING" if can_map else ""
         raise ForageLabError(
             f"{path} has no column headed: {needs}. Row {header[0]} has: "
-            f"{', '.join(header[1]):.300}. Put the right headings above the data."
+            f"{', '.join(header[1]):.300}. Put the right headings above the data{mapped}."
         )
     rivals = [s.title for s, row in candidates if s.title and merit(row) == merit(header)]
     if len(rivals) > 1:

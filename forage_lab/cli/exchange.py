@@ -1,0 +1,87 @@
+"""Commands that bring other labs' data in, and take a study's data out."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from forage_lab.cli.options import Study
+from forage_lab.cli.terminal import notify, progress_bar
+
+
+def import_trials(
+    trials: Annotated[
+        Path, typer.Argument(metavar="TRIALS_FILE", help="CSV, TSV or xlsx, one row a search.")
+    ],
+    study: Study,
+    finds: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="One row a find, with its find_time.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="OURS=THEIRS",
+            help="The file's heading for participant, condition, trial, search_time, targets, "
+            "found, block, practice, excluded or find_time.",
+        ),
+    ] = None,
+    travel: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Time between searches, for rates.")
+    ] = None,
+    time_unit: Annotated[
+        Literal["s", "ms", "min"] | None,
+        typer.Option(help="Of the files' times. Otherwise the heading's unit, or seconds."),
+    ] = None,
+    items: Annotated[int, typer.Option(help="Items in a display, for the ideal observer.")] = 40,
+    item_time: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Its time an item. Otherwise fitted to the finds."),
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="For the import. Otherwise the file's.")] = None,
+    simulated: Annotated[
+        bool, typer.Option("--simulated", help="A program made these data: label them so.")
+    ] = False,
+) -> None:
+    """Add another lab's foraging data to a study, as a cohort of its own."""
+    from forage_lab.exchange import trials as importing
+    from forage_lab.tables import parse_mapping
+
+    outcome = importing.import_trials(
+        trials,
+        study,
+        finds,
+        columns=parse_mapping(column or []),
+        time_unit=time_unit,
+        travel=travel,
+        items=items,
+        item_time=item_time,
+        name=name,
+        simulated=simulated,
+    )
+    typer.echo("\n".join(outcome.summary))
+    for caution in outcome.cautions:
+        notify(caution)
+    done = "Imported into" if outcome.new else "Nothing was added: these data are already in"
+    typer.echo(f"{done} {outcome.folder}")
+
+
+def export(
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="A study's folder.")],
+    format: Annotated[Literal["bids", "xlsx"], typer.Option(help="A BIDS dataset or a workbook.")],
+    out: Annotated[Path, typer.Option(file_okay=False, help="A folder; made if absent.")],
+    include_private: Annotated[
+        bool,
+        typer.Option(
+            "--include-private",
+            help="Keep notes, dates, paths, and the names of machines and experimenters.",
+        ),
+    ] = False,
+) -> None:
+    """Write a study's data for sharing, without what could identify someone."""
+    from forage_lab.exchange.export import export_study
+
+    with progress_bar("Reading sessions") as progress:
+        outcome = export_study(study, format, out, private=include_private, progress=progress)
+    for notice in outcome.notices:
+        notify(notice)
+    typer.echo(f"The export is {outcome.path}")

@@ -1,0 +1,134 @@
+"""A study as a behavioural BIDS dataset. Each cohort is a task.
+
+    participants.tsv                                      one row for each person
+    sub-007/sub-007_sessions.tsv                          one row for each of their sessions
+    sub-007/ses-01/beh/..._task-tlsearch_acq-trials_beh.tsv   and one such file for each table
+    sub-007/ses-01/beh/..._task-tlsearch_events.tsv       searches and finds on the session's clock
+
+The sidecars are at the top, and every file inherits from them.
+"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from forage_lab import __version__
+from forage_lab.dataset import Cohort, Column, Study
+from forage_lab.dataset.dictionary import COUNT, DEMOGRAPHIC, FLAG, KIND, TEXT
+from forage_lab.exchange.export import sharing
+from forage_lab.exchange.export.bids_files import as_cells, describe, write_json, write_tsv
+from forage_lab.exchange.export.labels import subject_labels, unique_labels
+
+BIDS_VERSION = "1.11.1"
+DESCRIPTION_FILE = "dataset_description.json"
+
+Subjects = Mapping[tuple[str, str], str]  # Labels, by cohort and participant.
+
+_SESSION = ["participant", "session"]
+_IN_THE_FILE_NAME = ("cohort", *_SESSION)
+_PARTICIPANT_ID = Column("participant_id", TEXT, "The subject's label in this dataset.")
+_SOURCE_ID = Column("source_id", TEXT, "The id in the study, which BIDS may not allow as a label.")
+_SESSION_ID = Column("session_id", TEXT, "The session's label in this dataset.")
+_EVENTS = (
+    Column("onset", "s", "Session time, which leaves out pauses and downtime."),
+    Column("duration", "s", "The search's length, or 0 for a find."),
+    Column("trial_type", TEXT, "search for a display or map, and find for a target found in it."),
+    Column("trial", COUNT, "The trial's number in its session."),
+    Column("condition", TEXT, "The trial's condition."),
+    KIND,
+    Column("excluded", FLAG, "Whether the trial is left out of the study's analyses."),
+)
+_LAYOUT = (
+    "Each cohort is a task. Each of its tables is a _beh.tsv file named by its acq label, and "
+    "_events.tsv puts searches and finds on the session's clock. participants.tsv gives each "
+    "subject's id in the study. Text that a spreadsheet would run starts with an apostrophe."
+)
+
+
+def write_dataset(study: Study, root: Path, private: bool) -> list[str]:
+    """Fill the empty folder `root`, and return notices for whoever exports."""
+    subjects = subject_labels(study)
+    tasks = unique_labels({cohort.name: cohort.name for cohort in study.cohorts})
+    description = {
+        "Name": sharing.title(study),
+        "BIDSVersion": BIDS_VERSION,
+        "DatasetType": "raw",
+        "GeneratedBy": [{"Name": "Forage Lab", "Version": __version__}],
+    }
+    write_json(description, root / DESCRIPTION_FILE)
+    readme = [description["Name"], *sharing.about(study, private), _LAYOUT]
+    (root / "README").write_text("\n\n".join(map(str, readme)) + "\n", encoding="utf-8")
+    _write_people(study, subjects, root)
+    for cohort in study.cohorts:
+        _write_task(cohort, tasks[cohort.name], subjects, root, private)
+    notices = [f"Add your Authors and License to {DESCRIPTION_FILE} before you publish."]
+    if changed := {label for (_, person), label in subjects.items() if label != person}:
+        notices.append(
+            f"Ids changed to suit BIDS: {len(changed)}. See source_id in participants.tsv."
+        )
+    return notices
+
+
+def _write_people(study: Study, subjects: Subjects, root: Path) -> None:
+    sessions = study.participants
+    keys = zip(sessions["cohort"], sessions["participant"], strict=True)
+    sessions = sessions.assign(
+        participant_id=[f"sub-{subjects[key]}" for key in keys],
+        session_id=sessions["session"].map("ses-{:02d}".format),
+        source_id=sessions["participant"],
+    ).sort_values(["participant_id", "session"])
+    columns = study.columns("participants")
+
+    asked = [column for column in columns if column.name.startswith(DEMOGRAPHIC)]
+    of_person = [_PARTICIPANT_ID, _SOURCE_ID, KIND, *asked]
+    # A person's first answer to each question; the sessions' table has them all.
+    people = as_cells(sessions, of_person).groupby("participant_id", as_index=False).first()
+    write_tsv(people, root / "participants.tsv")
+    write_json(describe(of_person[1:]), root / "participants.json")
+
+    of_session = [_SESSION_ID, *(column for column in columns if column.name not in _SESSION)]
+    for subject, own in as_cells(sessions, of_session).groupby(sessions["participant_id"]):
+        write_tsv(own, root / subject / f"{subject}_sessions.tsv")
+    write_json(describe(of_session[1:]), root / "sessions.json")
+
+
+def _write_task(cohort: Cohort, task: str, subjects: Subjects, root: Path, private: bool) -> None:
+    for ending, table, columns in _task_tables(cohort):
+        name = f"task-{task}_{ending}"
+        write_json(_task_facts(cohort, private) | describe(columns), root / f"{name}.json")
+        by_session = as_cells(table, columns).groupby([table[key] for key in _SESSION])
+        for (person, number), cells in by_session:
+            subject, session = f"sub-{subjects[cohort.name, person]}", f"ses-{number:02d}"
+            write_tsv(cells, root / subject / session / "beh" / f"{subject}_{session}_{name}.tsv")
+
+
+def _task_tables(cohort: Cohort) -> Iterator[tuple[str, pd.DataFrame, list[Column]]]:
+    """The end of each file's name, its rows for all sessions, and its columns."""
+    for name, table in cohort.tables.items():
+        if name != "participants" and len(table):
+            columns = [c for c in cohort.columns[name] if c.name not in _IN_THE_FILE_NAME]
+            yield f"acq-{name.replace('_', '')}_beh", table, columns
+    if "onset" in cohort.trials and len(events := _events(cohort)):
+        yield "events", events, list(_EVENTS)
+
+
+def _events(cohort: Cohort) -> pd.DataFrame:
+    trials, keys = cohort.trials.dropna(subset="onset"), [*_SESSION, "trial"]
+    searches = trials.assign(trial_type="search", duration=trials.get("search_time"))
+    finds = cohort.finds.merge(trials[[*keys, "onset"]], on=keys)
+    onsets = (finds["onset"] + finds["find_time"]).round(6)
+    finds = finds.assign(trial_type="find", duration=0.0, onset=onsets)
+    parts = [part[[*_SESSION, *(c.name for c in _EVENTS)]] for part in (searches, finds)]
+    return pd.concat(parts, ignore_index=True).sort_values("onset", kind="stable")
+
+
+def _task_facts(cohort: Cohort, private: bool) -> dict[str, Any]:
+    facts: dict[str, Any] = {
+        "TaskName": cohort.name,
+        "TaskDescription": f"Paradigm: {cohort.paradigm}. {sharing.provenance(cohort)}",
+    }
+    if cohort.protocol:
+        facts["ForageLabProtocol"] = sharing.settings(cohort, private)
+    return facts

@@ -1,0 +1,118 @@
+"""What an export holds and what it says of itself, whatever its format."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import Any
+
+from forage_lab import __version__
+from forage_lab.dataset import Cohort, Column, Study
+from forage_lab.dataset.dictionary import DEMOGRAPHIC, TEXT
+from forage_lab.dataset.discovery import CONFLICTING_COPY
+from forage_lab.errors import ForageLabError
+
+# These are typed by the experimenter, or can quote a path. A consent version is often a date.
+_ALSO_PRIVATE = {"booth", "consent", "quality_reasons"}
+_IDENTIFYING_QUESTION = re.compile(
+    r"name|initials|mail|phone|address|post_?code|zip|birth|born|date|note|comment|remark"
+    r"|(?<![a-z])(?:id|dob)(?![a-z])"
+)
+NOT_REAL = ("simulated", "demo", "pilot")
+
+
+def to_share(study: Study, private: bool) -> tuple[Study, list[str]]:
+    """The cohorts and columns to export, and notices of what is not among them."""
+    notices = [str(notice) for notice in study.notices]
+    cohorts = []
+    for cohort in study.cohorts:
+        if cohort.set_aside:
+            notices.append(f"Not exported ({cohort.set_aside}): the cohort {cohort.name}.")
+        else:
+            cohorts.append(_shared(cohort, private))
+        if (cohort.participants["exclusion"] == CONFLICTING_COPY).any():
+            notices.append(f"Not exported: conflicting copies of sessions in {cohort.name}.")
+    if not cohorts:
+        raise ForageLabError(f"{study.path} has nothing to export.\n  " + "\n  ".join(notices))
+    withheld = {
+        column.name: None
+        for cohort in study.cohorts
+        for table, columns in cohort.columns.items()
+        for column in columns
+        if not private and _is_private(column) and _has_values(cohort, table, column)
+    }
+    if withheld:
+        notices.append(f"Left out, unless you add --include-private: {', '.join(withheld)}.")
+    return Study(study.path, cohorts, []), notices
+
+
+def _is_private(column: Column) -> bool:
+    asked = column.name.startswith(DEMOGRAPHIC) and _IDENTIFYING_QUESTION.search(column.name)
+    return column.private or column.name in _ALSO_PRIVATE or bool(asked)
+
+
+def _has_values(cohort: Cohort, table: str, column: Column) -> bool:
+    values = cohort.tables[table][column.name]
+    return bool((values != "" if column.unit == TEXT else values.notna()).any())
+
+
+def _shared(cohort: Cohort, private: bool) -> Cohort:
+    people = cohort.participants
+    copies = people.loc[people["exclusion"] == CONFLICTING_COPY, "participant"]
+    tables, columns = {}, {}
+    for name, table in cohort.tables.items():
+        columns[name] = [
+            column
+            for column in cohort.columns[name]
+            if (private or not _is_private(column))
+            and (table.empty or _has_values(cohort, name, column) or column.name == "exclusion")
+        ]
+        rows = table[~table["participant"].isin(copies)]
+        # A session of any kind may have been played by a program, and its rows must say so.
+        rows = rows.assign(kind=cohort.label or "real")
+        tables[name] = rows[[column.name for column in columns[name]]]
+    return replace(cohort, tables=tables, columns=columns)
+
+
+def settings(cohort: Cohort, private: bool) -> dict[str, Any]:
+    """The protocol's settings. Of a map set's folder, only its own name is shared."""
+    values = cohort.protocol.model_dump(mode="json") if cohort.protocol else {}
+    if "maps" in values and not private:
+        values["maps"] = PureWindowsPath(values["maps"]).name  # It splits at either slash.
+    return values
+
+
+def title(study: Study) -> str:
+    """The study's name, with a warning if any of its data are not real participants'."""
+    words = [word for word in NOT_REAL if any(word in c.label for c in study.cohorts)]
+    partly = "partly " * any(not set(c.label.split()) & set(NOT_REAL) for c in study.cohorts)
+    name = study.path.resolve().name
+    return f"{name} ({partly}{', '.join(words)})" if words else name
+
+
+def provenance(cohort: Cohort) -> str:
+    if cohort.simulated:
+        return "SIMULATED DATA: a program produced them, and they are no evidence about people."
+    if cohort.kind in NOT_REAL:
+        return f"{cohort.kind.upper()} DATA: not part of a study's sample."
+    return "Recorded by Forage Lab." if cohort.protocol else "Imported from another program."
+
+
+def about(study: Study, private: bool) -> Iterator[str]:
+    """The paragraphs that open an export."""
+    yield f"Data on when a search is ended, exported by Forage Lab {__version__}."
+    for cohort in study.cohorts:
+        yield (
+            f"Cohort {cohort.name} (sessions: {len(cohort.participants):,}; trials: "
+            f"{len(cohort.trials):,}). {provenance(cohort)}"
+        )
+    yield (
+        "Analyse each cohort on its own. Practice and excluded trials are included: keep the rows "
+        "in which excluded is false. The column exclusion gives the reasons."
+    )
+    yield (
+        "PRIVATE: this export keeps notes, dates, folders and the names of machines and "
+        "experimenters. Check it before sharing it."
+        if private
+        else "Notes, dates, folders and the names of machines and experimenters are left out."
+    )

@@ -1,0 +1,86 @@
+"""A study as one Excel workbook: a sheet for each table, the dictionary and the settings."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+import pandas as pd
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+from forage_lab.dataset import Study
+from forage_lab.errors import ForageLabError
+from forage_lab.exchange.export import sharing
+
+MOST_ROWS = 1_048_575  # Excel's limit, less the header.
+_WIDEST = 60  # Characters.
+
+
+def write_workbook(study: Study, path: Path, private: bool) -> None:
+    tables = {name: table for name in study.table_names if len(table := study.table(name))}
+    dictionary = study.dictionary
+    tables["dictionary"] = dictionary[dictionary["table"].isin(list(tables))]
+    tables["settings"] = pd.DataFrame(
+        _settings(study, private), columns=["cohort", "setting", "value"]
+    )
+    for name, table in tables.items():
+        if len(table) > MOST_ROWS:
+            raise ForageLabError(
+                f"The table {name} has {len(table):,} rows, and a worksheet holds {MOST_ROWS:,}. "
+                "Use --format bids."
+            )
+    book = openpyxl.Workbook(write_only=True)
+    book.properties.creator, book.properties.title = "Forage Lab", sharing.title(study)
+    paragraphs = ([text] for text in sharing.about(study, private))
+    _fill(book.create_sheet("about"), [sharing.title(study)], paragraphs)
+    for name, table in tables.items():
+        if len(table):
+            sheet = book.create_sheet(name)
+            _lay_out(sheet, table)
+            _fill(sheet, list(table), table.itertuples(index=False))
+    book.save(path)
+
+
+def _settings(study: Study, private: bool) -> Iterator[tuple[str, str, Any]]:
+    for cohort in study.cohorts:
+        flat = pd.json_normalize(sharing.settings(cohort, private)).to_dict("list")
+        for key, (value,) in flat.items():
+            listed = isinstance(value, list)
+            yield cohort.name, key, json.dumps(value, ensure_ascii=False) if listed else value
+
+
+def _lay_out(sheet: Any, table: pd.DataFrame) -> None:
+    sheet.freeze_panes = "A2"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(table.shape[1])}{len(table) + 1}"
+    for place, (heading, values) in enumerate(table.head(200).items(), 1):
+        longest = max(len(heading) + 2, *(len(v) if isinstance(v, str) else 8 for v in values))
+        sheet.column_dimensions[get_column_letter(place)].width = min(longest + 2, _WIDEST)
+
+
+def _fill(sheet: Any, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    header = [_text_cell(sheet, heading) for heading in headings]
+    for cell in header:
+        cell.font = Font(bold=True)
+    sheet.append(header)
+    for row in rows:
+        sheet.append([_cell(sheet, value) for value in row])
+
+
+def _cell(sheet: Any, value: Any) -> Any:
+    if isinstance(value, str):
+        return _text_cell(sheet, value) if value else None
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _text_cell(sheet: Any, text: str) -> Any:
+    """Text as typed. Left alone, openpyxl would store "=A1" as a formula and "#N/A" as an error."""
+    cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", text))
+    cell.data_type = "s"
+    if text[0] in "=+-@":
+        cell.quotePrefix = True  # So that it is still text after someone edits the cell.
+    return cell

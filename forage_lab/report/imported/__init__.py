@@ -1,0 +1,1 @@
+"""The analyses of imported data: each one that its columns allow."""
