@@ -8,9 +8,12 @@ from functools import partial
 
 import numpy as np
 
+from forage_lab.errors import ForageLabError
 from forage_lab.map_search.layout import Layout, Magnifier
 from forage_lab.map_search.mapset import SearchCurve
+from forage_lab.map_search.priors import gather_guesses, optimal_plans
 from forage_lab.map_search.settings import GuessProtocol, SearchProtocol
+from forage_lab.map_search.source import open_set
 from forage_lab.map_search.tally import Tally
 from forage_lab.model import GuidedSearchObserver
 from forage_lab.model.probability import Floats
@@ -48,6 +51,7 @@ class Situation:
     rate: float
     traits: Traits
     rng: np.random.Generator
+    map_id: str = ""
 
 
 LeavingRule = Callable[[Situation], Patience]
@@ -119,7 +123,7 @@ class MapForager:
             start["prior"], curve.alpha, curve.beta, curve.omega, protocol.observer.travel_clicks
         )
         rate = (traits.rate or self._tally.rate) * rng.lognormal(0, traits.threshold_noise)
-        patience = self._rule(Situation(observer, rate, traits, rng))
+        patience = self._rule(Situation(observer, rate, traits, rng, start["map"]))
         layout = Layout(Size(**start["window"]), Box(**start["map_box"]))
         share = protocol.magnifier_px / protocol.map_px
         magnifier = Magnifier(layout, self._setup.condition, share, self._tally.zoom)
@@ -162,6 +166,18 @@ def human_like(setup: Setup[SearchProtocol]) -> MapForager:
     return MapForager(setup, ideal, traits)
 
 
+def optimal(setup: Setup[SearchProtocol]) -> MapForager:
+    index = open_set(setup.protocol).index
+    guesses = gather_guesses(setup.study, setup.related, {m.id: m.place for m in index.maps})
+    counts = {entry.id: len(entry.targets) for entry in index.maps}
+    plans = optimal_plans(guesses, counts, index.observer, setup.protocol.observer)
+    if not plans:
+        raise ForageLabError(
+            "This map set has too many maps or targets for the optimal forager. Choose another."
+        )
+    return MapForager(setup, lambda now: plans[now.map_id].stop_click, Traits())
+
+
 def own_pace(setup: Setup[SearchProtocol], rule: LeavingRule, slowness: int = 1) -> MapForager:
     """Follows `rule` exactly, with a patience that differs from person to person."""
     patience = setup.generator(FORAGER_SEED).lognormal(math.log(Traits.patience_clicks), 0.4)
@@ -171,6 +187,7 @@ def own_pace(setup: Setup[SearchProtocol], rule: LeavingRule, slowness: int = 1)
 SEARCHERS: dict[str, Callable[[Setup[SearchProtocol]], Forager]] = {
     "human-like": human_like,
     "ideal": partial(MapForager, rule=ideal, traits=Traits()),
+    "optimal": optimal,
     "giving-up-time": partial(own_pace, rule=giving_up_time),
     "random": partial(own_pace, rule=at_random),
 }

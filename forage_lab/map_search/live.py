@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from forage_lab.model import GuidedSearchObserver
+from forage_lab.model.optimal_guided import MapPlan
 from forage_lab.record import Event, event
 
 
@@ -33,8 +34,8 @@ class Steps:
 class LiveObserver:
     """Predicts the stop from hits and misses. It is never told where or how many targets are."""
 
-    def __init__(self, observer: GuidedSearchObserver, rate: float) -> None:
-        self.observer, self.rate = observer, rate
+    def __init__(self, observer: GuidedSearchObserver, rate: float, plan: MapPlan | None) -> None:
+        self.observer, self.rate, self.plan = observer, rate, plan
         self.steps = Steps()
         self._stop_clicks = {0: observer.stop_click([], rate)}  # It changes only with a find.
 
@@ -54,6 +55,7 @@ class LiveObserver:
 
     def prediction(self, trial: int, onset: float, elapsed: float, click_interval: float) -> Event:
         outcomes = self.steps.outcomes
+        optimal = self.plan.stop_click(outcomes) if self.plan else None
         return event(
             "prediction",
             onset + elapsed,
@@ -67,6 +69,8 @@ class LiveObserver:
             rate=round(self.rate, 8),
             stop_click=self.stop_click,
             predicted_stop=self.seconds_at(self.stop_click, click_interval),
+            optimal_stop_click=optimal,
+            optimal_stop=optimal and self.seconds_at(optimal, click_interval),
         )
 
 

@@ -6,7 +6,7 @@ from forage_lab.map_search.course import Course
 from forage_lab.map_search.layout import Magnifier
 from forage_lab.map_search.live import LiveObserver
 from forage_lab.map_search.mapset import Map
-from forage_lab.map_search.priors import GUESSES_FILE, gather_guesses, map_prior
+from forage_lab.map_search.priors import GUESSES_FILE, gather_guesses, map_prior, optimal_plans
 from forage_lab.map_search.search import Choice, Search, logged_state
 from forage_lab.map_search.settings import SearchProtocol
 from forage_lab.map_search.tally import Tally
@@ -24,6 +24,8 @@ class SearchTask:
         maps = self._course.map_set.index.maps
         self._counts = {entry.id: len(entry.targets) for entry in maps}
         self._guesses = gather_guesses(setup.study, setup.related, {m.id: m.place for m in maps})
+        curve = self._course.map_set.index.observer
+        self._plans = optimal_plans(self._guesses, self._counts, curve, setup.protocol.observer)
         self._tally = Tally(setup.protocol)
 
     @property
@@ -67,7 +69,8 @@ class SearchTask:
         )
         share = protocol.magnifier_px / protocol.map_px
         magnifier = Magnifier(course.layout, self._setup.condition, share, tally.zoom)
-        screen, live = course.screen(number, entry), LiveObserver(observer, tally.rate)
+        screen = course.screen(number, entry)
+        live = LiveObserver(observer, tally.rate, self._plans.get(entry.id))
         search = Search(trial, protocol, screen, entry.targets, magnifier, live, tally)
 
         onset = yield from course.travel(

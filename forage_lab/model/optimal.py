@@ -107,13 +107,15 @@ def patience_of(gains: Floats) -> Floats:
     return np.where((gains > 0).all(axis=1) | (first > 0.8 * gains.shape[1]), np.inf, first)
 
 
-def break_even_rate(surplus: Callable[[float], float], longest: float) -> float:
+def break_even_rate(
+    surplus: Callable[[float], float], longest: float, at_least: float = 0.0
+) -> float:
     """The root of `surplus`: a visit's best yield less its time, priced at the given rate.
 
     It is convex, falling and piecewise linear, so secants from below land on the root exactly.
     No visit lasts beyond `longest`, which puts the first step below the root.
     """
-    rate, value = 0.0, surplus(0.0)
+    rate, value = at_least, surplus(at_least)
     step = value / longest
     while step > 1e-12 * rate:
         rate, previous = rate + step, value

@@ -2,46 +2,56 @@ import numpy as np
 import pytest
 
 from forage_lab.model import OptimalMapPolicy, prior_from_guesses
-from forage_lab.model.optimal_guided import one_target_curve
+from forage_lab.model.optimal_guided import TooLarge, one_target_curve
 
 PRIORS = np.array([prior_from_guesses(guesses) for guesses in ([0, 1], [2, 4, 9], [6, 8])])
 CURVE = one_target_curve(alpha=1.5, beta=1.2, omega=100)
-VISITS = 60_000
+TRAVEL = 20
+POLICY = OptimalMapPolicy.solve(PRIORS, CURVE, TRAVEL)
 
 
-def play(limits, travel):
-    """Rate and its standard error when map m is left with F found at click limits[m, F]."""
-    rng = np.random.default_rng(0)
-    maps = np.arange(VISITS) % len(PRIORS)
-    targets = (rng.random(VISITS)[:, None] > PRIORS.cumsum(axis=1)[maps]).sum(axis=1)
-    ranks = np.searchsorted(CURVE, rng.random((VISITS, 20)))
-    ranks[np.arange(20) >= targets[:, None]] = -1
-    found, clicks, here = np.zeros(VISITS, int), np.full(VISITS, travel), np.arange(VISITS)
-    for click in range(1, len(CURVE)):
-        hits = (ranks[here] == click).sum(axis=1)
-        found[here] += hits
-        clicks[here] += np.maximum(hits, 1)
-        here = here[click < limits[maps[here], found[here]]]
+def play(patience, visits=9000):
+    """Rate, its standard error and the priced losses, leaving when `patience` says."""
+    rng, rows = np.random.default_rng(0), []
+    for visit in range(visits):
+        prior, plan = PRIORS[visit % 3], POLICY.plans[visit % 3]
+        misses_before = np.searchsorted(CURVE, rng.random(rng.choice(21, p=prior))) - 1
+        outcomes = []
+        for click in np.sort(misses_before) + np.arange(len(misses_before)) + 1:
+            if click > patience(plan, outcomes):
+                break
+            outcomes += [False] * (click - len(outcomes) - 1) + [True]
+        outcomes += [False] * (patience(plan, outcomes) - len(outcomes))
+        rows.append((sum(outcomes), len(outcomes) + TRAVEL, *plan.losses(outcomes)))
+    found, clicks, early, late = np.array(rows).T
     rate = found.sum() / clicks.sum()
-    residuals = found - rate * clicks
-    within_maps = np.mean([residuals[maps == index].var() for index in range(len(PRIORS))])
-    return rate, np.sqrt(within_maps / VISITS) / clicks.mean()
+    error = np.sqrt((found - rate * clicks).reshape(-1, 3).var(axis=0).mean() * visits)
+    return rate, *(value / clicks.sum() for value in (error, early.sum(), late.sum()))
 
 
 def test_the_search_curve_is_the_papers():
     assert one_target_curve()[[1, 10, 55]] == pytest.approx([0.5577079, 0.7862808, 0.9058589])
 
 
-def test_playing_the_policy_earns_its_rate_and_changing_it_earns_less():
-    policy = OptimalMapPolicy.solve(PRIORS, CURVE, travel=20)
-    limits = np.array([[policy.stop_click(m, found, 0) for found in range(21)] for m in range(3)])
-    rate, error = play(limits, travel=20)
-    assert rate == pytest.approx(policy.rate, abs=3 * error)
-    for other in (limits * 2, limits // 2, np.full_like(limits, limits[1, 2])):
-        assert play(other, travel=20)[0] < policy.rate - 3 * error
+def test_playing_the_policy_earns_its_rate_and_loses_nothing():
+    rate, error, early, late = play(lambda plan, outcomes: plan.stop_click(outcomes))
+    assert rate == pytest.approx(POLICY.rate, abs=3 * error)
+    assert early == late == 0
 
 
-def test_the_stop_is_never_before_the_last_hit():
-    policy = OptimalMapPolicy.solve(PRIORS, CURVE)
-    assert policy.stop_click(0, found=1, last_hit=60) == 60
-    assert policy.stop_click(0, found=30, last_hit=500) == 500
+@pytest.mark.parametrize("giving_up", [1, 20])
+def test_another_rule_falls_short_by_its_priced_losses(giving_up):
+    rate, error, early, late = play(lambda plan, outcomes: len(outcomes) + giving_up)
+    assert rate < POLICY.rate - 3 * error
+    assert rate + early + late == pytest.approx(POLICY.rate, abs=3 * error)
+    assert (early > late) == (giving_up == 1)
+
+
+def test_a_search_beyond_the_models_range_stops_after_one_more_click():
+    assert POLICY.plans[0].stop_click([False] * 59 + [True, False]) == 61
+    assert POLICY.plans[0].stop_click([False] * 470 + [True] * 30) == 501
+
+
+def test_a_set_too_large_to_solve_is_refused_at_once():
+    with pytest.raises(TooLarge, match="up to 400 targets"):
+        OptimalMapPolicy.solve(np.ones(401), one_target_curve())
