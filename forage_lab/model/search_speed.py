@@ -1,0 +1,67 @@
+"""How fast a person searches, from the times of their finds. Ours: Cain et al. assume 250 ms.
+
+With R of the N − F unmarked items being targets, the looks until a find are geometric with
+chance R / (N − F). The click adds a delay, taken to be normal. The time from one find to the
+next is therefore close to an ex-Gaussian, and Done with targets left censors it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_ndtr
+
+from forage_lab.model.episodes import Z_95, Episodes, Estimate
+from forage_lab.model.leaving_rules import Speed
+from forage_lab.model.probability import Floats
+
+# Of log item time, click delay and log SD of the delay, in seconds.
+_BOUNDS = np.array([np.log([0.005, 10.0]), [0.0, 10.0], np.log([0.2, 1.0])])
+_LAPSE = 1e-4  # So that one freak find, or one target never seen, cannot decide the fit.
+_STEP = 1e-5
+
+
+@dataclass(frozen=True)
+class SpeedFit:
+    item_time: Estimate
+    click_delay: Estimate
+    covariance: Floats  # Of log item time and click delay.
+
+    @property
+    def speed(self) -> Speed[float]:
+        return Speed(self.item_time.value, self.click_delay.value)
+
+
+def fit_speed(episodes: Episodes, n_items: int) -> SpeedFit:
+    """Maximum likelihood, with intervals from the outer product of the scores."""
+    possible = episodes.unfound > 0
+    seconds, left = episodes.seconds[possible], episodes.left[possible]
+    chance = episodes.unfound[possible] / (n_items - episodes.moments.found[possible])
+    hazard = -np.log1p(-np.minimum(chance, 0.999))  # For each look.
+
+    def likelihoods_and_scores(parameters: Floats) -> tuple[Floats, Floats]:
+        log_item_time, delay, log_spread = (parameters + _STEP * np.eye(4, 3, -1)).T[..., None]
+        item_time, spread = np.exp(log_item_time), np.exp(log_spread)
+        # A find comes at the end of a look, half a look later than in continuous time.
+        z, rate = (seconds - delay - item_time / 2) / spread, hazard / item_time
+        waiting = np.exp(rate * spread * (rate * spread / 2 - z) + log_ndtr(z - rate * spread))
+        logs = np.log(np.where(left, np.exp(log_ndtr(-z)) + waiting, rate * waiting) + _LAPSE)
+        return logs[0], (logs[1:] - logs[0]) / _STEP
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        logs, scores = likelihoods_and_scores(parameters)
+        return -logs.mean(), -scores.mean(axis=1)
+
+    delay = float(np.quantile(seconds[~left], 0.05)) / 2
+    item_time = max(hazard @ np.maximum(seconds - delay, 0) / episodes.finds, 0.01)
+    start = [np.log(item_time), delay, np.log(0.3)]
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=_BOUNDS, tol=1e-7).x
+    scores = likelihoods_and_scores(best)[1]
+    # The added term keeps intervals finite where the data say nothing.
+    covariance = np.linalg.inv(scores @ scores.T + np.eye(3) / 9)[:2, :2].astype(float)
+    delay, reach = float(best[1]), float(Z_95 * np.sqrt(covariance[1, 1]))
+    return SpeedFit(
+        Estimate.from_log(best[0], covariance[0, 0]),
+        Estimate(delay, max(delay - reach, 0.0), delay + reach),
+        covariance,
+    )
