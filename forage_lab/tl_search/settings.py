@@ -195,6 +195,17 @@ class TLProtocol(Protocol):
             return tuple(self.conditions)
         return tuple("+".join(order) for order in _balanced_orders(list(self.conditions)))
 
+    @property
+    def tested_levels(self) -> range:
+        """The numbers of finds that analyses compare: 0–3 for the paper's protocol.
+
+        They are the run of four that holds most displays of every condition.
+        """
+        priors = [condition.prior() for condition in self.conditions.values()]
+        most = min(int(prior.nonzero()[0][-1]) for prior in priors)
+        runs = [range(a, min(a + 4, most + 1)) for a in range(max(most - 2, 1))]
+        return max(runs, key=lambda run: min(prior[run].sum() for prior in priors))
+
     def blocks(self, group: str) -> list[Block]:
         """The blocks of a participant in `group`. Practice is in their first condition."""
         order = group.split("+")

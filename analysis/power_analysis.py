@@ -1,0 +1,57 @@
+"""Plan a study: for the same hours in the booth, are longer sessions or more people better?
+
+    python analysis/power_analysis.py power-results
+    python analysis/power_analysis.py power-results --protocol travel-time --pilot my-pilot
+
+Copy this script as the start of your own plan. Everything that it reports is simulated.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from forage_lab import api
+
+LENGTHS = (0.5, 0.75, 1.0)  # Of the protocol's goal.
+
+
+def compare_lengths(source: str, forager, out: Path, **size: int) -> pd.DataFrame:
+    """For each session length: its minutes, and the people that each test needs for 80% power."""
+    full_goal = api.load_protocol(source).goal_points
+    columns = {}
+    for goal in (max(round(share * full_goal), 1) for share in LENGTHS):
+        protocol = api.load_protocol(source, [f"goal_points={goal}"])
+        result = api.estimate_power(protocol, forager, seed=1, **size)
+        api.save_power(result, out / f"goal-{goal}")
+        columns[f"{goal} points"] = {
+            "Minutes a session": round(result.sessions.mean_minutes),
+            "Do not finish (%)": round(100 * result.sessions.timed_out),
+            **{f"People for: {test.label}": result.needed(test, 0.8) for test in result.power},
+        }
+    return pd.DataFrame(columns).astype("Int64")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--protocol", default="tl-search", help="a T/L preset or protocol file")
+    parser.add_argument("--pilot", type=Path, help="a study whose people to assume")
+    parser.add_argument("--participants", type=int, default=60, help="the most to try")
+    parser.add_argument("--studies", type=int, default=500)
+    arguments = parser.parse_args()
+    size = {"participants": arguments.participants, "studies": arguments.studies}
+    try:
+        api.check_power(api.load_protocol(arguments.protocol), **size)
+        forager = api.fit_pilot(arguments.pilot) if arguments.pilot else "human-like"
+        table = compare_lengths(arguments.protocol, forager, arguments.out, **size)
+    except api.ForageLabError as error:
+        parser.exit(1, f"{error}\n")
+    table.to_csv(arguments.out / "lengths.csv", encoding="utf-8-sig")
+    print(table.astype(object).fillna(f"over {arguments.participants}").to_string())
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="replace")  # A Windows pipe cannot encode Γ.
+    main()

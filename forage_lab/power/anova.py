@@ -1,0 +1,68 @@
+"""The paper's tests for hundreds of studies at once. Tests hold them equal to Pingouin's.
+
+The first axis of every array is the study. NaN marks a missing value, and each test takes the
+people who have all that it needs. Where a test cannot be run, its p is NaN.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import fdtrc
+
+from forage_lab.model.probability import Floats
+
+_ROUNDING = 1e-12  # Sums of squares below this are zero.
+
+
+class Effect(NamedTuple):
+    p: Floats
+    corrected_p: Floats  # Greenhouse–Geisser. The same as `p` with one contrast.
+
+
+def contrasts(levels: int) -> Floats:
+    """Orthonormal columns that each add up to zero. The first is the linear trend."""
+    centred = np.arange(levels) - (levels - 1) / 2
+    return np.linalg.qr(np.column_stack([np.ones(levels), centred, np.eye(levels)]))[0][:, 1:]
+
+
+class Scores:
+    """Scores [study, person, group, score], such as each person's contrasts among their cells.
+
+    Every effect in a mixed or repeated-measures ANOVA asks whether some such scores are zero on
+    average, or differ between groups, against their scatter within groups.
+    """
+
+    def __init__(self, scores: Floats) -> None:
+        complete = ~np.isnan(scores).any(axis=-1, keepdims=True)
+        self._sizes = complete.sum(axis=1)
+        totals = np.where(complete, scores, 0).sum(axis=1)
+        self._means = totals / np.maximum(self._sizes, 1)
+        self._grand = totals.sum(axis=1, keepdims=True) / self._people[:, None, None].clip(1)
+        residuals = np.where(complete, scores - self._means[:, None], 0)
+        self._scatter = np.einsum("spgi,spgj->sij", residuals, residuals)
+
+    @property
+    def _people(self) -> Floats:
+        return self._sizes.sum(axis=(1, 2))
+
+    def differ_from_zero(self) -> Effect:
+        return self._effect(self._people * (self._grand**2).sum(axis=(1, 2)), 1)
+
+    def differ_between_groups(self) -> Effect:
+        squares = (self._sizes * (self._means - self._grand) ** 2).sum(axis=(1, 2))
+        return self._effect(squares, self._means.shape[1] - 1)
+
+    def trend_across_groups(self) -> Effect:
+        weights = contrasts(self._means.shape[1])[:, :1]
+        spread = (weights**2 / np.maximum(self._sizes, 1)).sum(axis=(1, 2))
+        return self._effect(((weights * self._means).sum(axis=1) ** 2).sum(axis=1) / spread, 1)
+
+    def _effect(self, squares: Floats, freedom: int) -> Effect:
+        groups, scores = self._means.shape[1:]
+        error, error_freedom = np.trace(self._scatter, axis1=1, axis2=2), self._people - groups
+        runs = (self._sizes > 0).all(axis=(1, 2)) & (error_freedom > 0) & (error > _ROUNDING)
+        error = np.where(runs, error, np.nan)
+        f = squares / freedom / error * error_freedom
+        # The number of independent scores that these correlated ones amount to: ε · scores.
+        effective = error**2 / (self._scatter**2).sum(axis=(1, 2)).clip(_ROUNDING**2)
+        return Effect(*(fdtrc(freedom * n, error_freedom * n, f) for n in (scores, effective)))
