@@ -21,7 +21,9 @@ Speed = Annotated[
 def run(
     protocol: ProtocolName,
     study: Study,
-    participant: Annotated[str, typer.Option(help="An id, such as 007.")],
+    participant: Annotated[
+        str | None, typer.Option(help="An id, such as 007. By default, the next one.")
+    ] = None,
     condition: Annotated[
         str | None, typer.Option(help="By default, random and balanced within the study.")
     ] = None,
@@ -39,6 +41,9 @@ def run(
     demographic: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Such as age=23 or gender=woman.")
     ] = None,
+    accept_deviations: Annotated[
+        bool, typer.Option("--accept-deviations", help="Run even if it differs from the freeze.")
+    ] = False,
     forager: Annotated[
         str | None, typer.Option(help="Let this simulated participant play the window.")
     ] = None,
@@ -48,6 +53,7 @@ def run(
     from forage_lab.catalog import PARADIGMS, load_protocol
     from forage_lab.protocol.rig import find_rig
     from forage_lab.study.enrolment import Enrolment
+    from forage_lab.study.roster import next_id
     from forage_lab.window.launch import start_session
 
     if speed != 1 and not forager:
@@ -59,7 +65,7 @@ def run(
     enrolment = Enrolment(
         study,
         settings,
-        participant,
+        next_id(study, pilot=pilot) if participant is None else participant,
         kind=kind,
         forager=forager,
         condition=condition,
@@ -68,6 +74,7 @@ def run(
         experimenter=experimenter,
         consent=consent,
         demographics=_pairs(demographic or []),
+        accept_deviations=accept_deviations,
     )
     with onlooker(PARADIGMS[settings.paradigm]) as terminal:
         ended = start_session(enrolment, booth, terminal, speed)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from forage_lab.dataset import imported, maps, tl
+from forage_lab.dataset import amended, imported, maps, tl
 from forage_lab.dataset.discovery import Entry
 from forage_lab.dataset.study import Cohort, Notice
 from forage_lab.dataset.tabulator import Tabulator
@@ -16,7 +16,7 @@ TABULATORS: dict[str, Tabulator[Any]] = {
 }
 
 # Each may correct, exclude or remove entries, in place, before their logs are read.
-ADJUSTMENTS: list[Callable[[Path, list[Entry]], Iterable[Notice]]] = []
+ADJUSTMENTS: list[Callable[[Path, list[Entry]], Iterable[Notice]]] = [amended.apply_amendments]
 
 # Each finds cohorts in a folder that are not made of recorded sessions.
 OTHER_SOURCES: list[Callable[[Path], Iterable[Cohort | Notice]]] = [imported.cohorts]

@@ -4,9 +4,9 @@ import hashlib
 import json
 import string
 from abc import abstractmethod
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeFloat
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeFloat, model_validator
 
 
 class Settings(BaseModel):
@@ -58,14 +58,38 @@ class Payment(Settings):
     base_targets: int = Field(ge=0)
     per_target: NonNegativeFloat
     floor: NonNegativeFloat
+    decimals: int = Field(default=2, ge=0, le=3)  # 0 for yen or whole credits.
+    wording: Annotated[str, template("amount", "currency")] = "{amount} {currency}"
+
+    @model_validator(mode="after")
+    def _can_be_paid(self) -> Self:
+        if any(round(amount, self.decimals) != amount for amount in (self.base, self.floor)):
+            raise ValueError(f"base and floor must have at most {self.decimals} decimals")
+        return self
 
     def due(self, found: int, extra: float = 0.0) -> float:
         beyond = found - self.base_targets
         earned = self.base + beyond * self.per_target if beyond >= 0 else 0.0
-        return round(max(earned + extra, self.floor), 2)
+        # The nudge sends a half up, in the participant's favour, whatever its binary form.
+        return round(max(earned + extra, self.floor) + 1e-9, self.decimals)
 
     def describe(self, amount: float) -> str:
-        return f"{amount:.2f} {self.currency}"
+        """An amount in words. A bonus that is finer than a coin keeps its digits."""
+        exact = round(amount, self.decimals) == amount
+        number = f"{amount:.{self.decimals}f}" if exact else f"{amount:g}"
+        return self.wording.format(amount=number, currency=self.currency)
+
+    def terms(self) -> str:
+        """The scheme, to follow "Payment was"."""
+        if self.per_target == 0 and (self.base_targets == 0 or self.floor >= self.base):
+            return self.describe(self.due(0))
+        text = self.describe(self.base)
+        if self.base_targets:
+            text += f" for {self.base_targets} targets"
+        if self.per_target:
+            each = "each one more" if self.base_targets else "each target"
+            text += f", and {self.describe(self.per_target)} for {each}"
+        return text + f", with at least {self.describe(self.floor)}" * bool(self.floor)
 
 
 class Protocol(Settings):

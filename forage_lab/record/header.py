@@ -51,6 +51,9 @@ class Header(BaseModel):
     created: str = Field(default_factory=wall_clock)
     machine: str = Field(default_factory=platform.node)
     booth: str = ""
+    place: int | None = None  # Its number in the allocation list, if its condition came from one.
+    freeze: str = ""  # The hash that the study was frozen under,
+    deviations: list[str] = []  # and how this session departed from that at its start.
     experimenter: str = ""
     consent: str = ""  # The version of the form that was signed.
     demographics: dict[str, str] = {}

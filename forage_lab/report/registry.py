@@ -1,6 +1,6 @@
 """Which sections a cohort's report has, in order."""
 
-from forage_lab.report import participants, quality
+from forage_lab.report import conduct, participants, quality
 from forage_lab.report.blocks import Builder
 from forage_lab.report.imported import results as imported_results
 from forage_lab.report.maps import guesses as map_guesses
@@ -25,6 +25,7 @@ RESULTS: dict[str, list[Builder]] = {
 COMMON: list[Builder] = [
     participants.sections,
     quality.sections,
+    conduct.sections,
 ]
 
 # By paradigm. These come last.

@@ -1,12 +1,12 @@
 """Random, balanced assignment to conditions."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from forage_lab.catalog import summarise
-from forage_lab.record import Session
+from forage_lab.record import Header, Session
 
 
 def holds_place(session: Session) -> bool:
@@ -14,7 +14,12 @@ def holds_place(session: Session) -> bool:
     return session.status() == "running" or summarise(session).exclusion is None
 
 
-def assign(groups: Sequence[str], peers: Iterable[Session], rng: np.random.Generator) -> str:
+def assign(
+    groups: Sequence[str],
+    peers: Iterable[Session],
+    rng: np.random.Generator,
+    excluded_by_hand: Callable[[Header], object] = lambda header: None,
+) -> str:
     """A random one of the groups that most need a participant.
 
     An excluded participant's place is refilled. Among groups with as many usable people, those
@@ -23,7 +28,8 @@ def assign(groups: Sequence[str], peers: Iterable[Session], rng: np.random.Gener
     usable, assigned = Counter[str](), Counter[str]()
     for session in peers:
         assigned[session.header.condition] += 1
-        usable[session.header.condition] += holds_place(session)
+        if not excluded_by_hand(session.header):
+            usable[session.header.condition] += holds_place(session)
     least = min((usable[group], assigned[group]) for group in groups)
     neediest = [group for group in groups if (usable[group], assigned[group]) == least]
     return neediest[rng.integers(len(neediest))]

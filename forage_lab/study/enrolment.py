@@ -12,8 +12,13 @@ from forage_lab.catalog import PARADIGMS
 from forage_lab.errors import ForageLabError
 from forage_lab.protocol import Protocol, Rig
 from forage_lab.record import Header, Kind, Recorder, Session, read_header, read_session
+from forage_lab.study.amendments import Amendments
 from forage_lab.study.assignment import assign
 from forage_lab.study.folders import check_id, root_for, session_folder, session_folders, used_ids
+from forage_lab.study.freezing import Freeze, deviations
+from forage_lab.study.local import read_local
+from forage_lab.study.plan import Place, Plan
+from forage_lab.study.roster import check_id_is_free, next_place
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Enrolment:
     experimenter: str = ""
     consent: str = ""
     demographics: dict[str, str] = field(default_factory=dict)
+    accept_deviations: bool = False  # Start even if it differs from the frozen study.
 
     @property
     def root(self) -> Path:
@@ -60,6 +66,18 @@ class Enrolment:
                 f'overwritten. Choose another id, carry on with `forage-lab resume "{earlier[-1]}"`'
                 ", or add a second session with --repeat."
             )
+        check_id_is_free(self.study, self.participant)
+        self._place()
+        if not self.accept_deviations and (changes := self.deviations()):
+            raise ForageLabError(
+                "This session would differ from the frozen study:\n  "
+                + "\n  ".join(changes)
+                + "\nPut that right (`forage-lab booths make` renews a booth's files), or add "
+                "--accept-deviations to run it and have the report list them."
+            )
+
+    def deviations(self) -> list[str]:
+        return deviations(self.study, self.protocol, self.kind)
 
     def create(self, rig: Rig, *, durable: bool = True) -> Recorder:
         """Create the session, and return its recorder, which holds its lock."""
@@ -79,15 +97,27 @@ class Enrolment:
     def _earlier_sessions(self) -> list[Path]:
         return sorted((self.root / f"sub-{self.participant}").glob("ses-[0-9][0-9]"))
 
+    def _place(self) -> Place | None:
+        """In a booth, a new participant of the planned experiment takes the list's next place."""
+        if self.condition or self._earlier_sessions() or not read_local(self.study).booth:
+            return None
+        plan = Plan.require(self.study)
+        planned = (self.protocol.paradigm, self.kind) == (plan.paradigm, plan.kind)
+        return next_place(self.study, self.protocol.groups) if planned else None
+
     def _header(self, rig: Rig) -> Header:
         seed = secrets.randbits(32) if self.seed is None else self.seed
-        earlier = self._earlier_sessions()
+        earlier, place, frozen = self._earlier_sessions(), self._place(), Freeze.read(self.study)
         return Header(
             participant=self.participant,
             session=int(earlier[-1].name.removeprefix("ses-")) + 1 if earlier else 1,
             kind=self.kind,
             forager=self.forager,
-            condition=self.condition or self._assign(seed),
+            condition=place.condition if place else self.condition or self._assign(seed),
+            booth=read_local(self.study).booth,
+            place=place.number if place else None,
+            freeze=frozen.hash if frozen else "",
+            deviations=self.deviations(),
             seed=seed,
             experimenter=self.experimenter,
             consent=self.consent,
@@ -104,9 +134,11 @@ class Enrolment:
             for session in readable_sessions(self.root, self.protocol.paradigm)
             if session.header.kind == self.kind and session.header.condition in groups
         ]
-        own = [s.header.condition for s in peers if s.header.participant == self.participant]
+        amendments, rng = Amendments.of(self.study), np.random.default_rng(seed)
+        headers = (amendments.corrected(session.header) for session in peers)
+        own = [header.condition for header in headers if header.participant == self.participant]
         first_sessions = [session for session in peers if session.header.session == 1]
-        return own[0] if own else assign(groups, first_sessions, np.random.default_rng(seed))
+        return own[0] if own else assign(groups, first_sessions, rng, amendments.exclusion)
 
 
 def readable_sessions(root: Path, paradigm: str) -> Iterator[Session]:

@@ -1,11 +1,13 @@
 """Where a study keeps its sessions, and which participant ids it accepts."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from forage_lab.errors import ForageLabError
 from forage_lab.record import Kind
 from forage_lab.record.header import HEADER_FILE
+from forage_lab.study.withdrawn import Withdrawn
 
 PILOT_FOLDER = "pilot"
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
@@ -40,8 +42,14 @@ def used_ids(root: Path) -> list[str]:
     return sorted(path.name.removeprefix("sub-") for path in root.glob("sub-*"))
 
 
-def next_free_id(root: Path, prefix: str = "") -> str:
-    """One past the highest number in use, so that a removed participant's id is not reissued."""
+def next_free_id(
+    root: Path, prefix: str = "", also_used: Iterable[str] = (), study: Path | None = None
+) -> str:
+    """One past the highest number in use, skipping any that was withdrawn from the `study`."""
     pattern = re.compile(rf"{re.escape(prefix)}(\d+)", re.IGNORECASE)
-    numbers = [int(match[1]) for used in used_ids(root) if (match := pattern.fullmatch(used))]
-    return f"{prefix}{max(numbers, default=0) + 1:03d}"
+    matches = map(pattern.fullmatch, [*used_ids(root), *also_used])
+    number = max((int(match[1]) for match in matches if match), default=0) + 1
+    withdrawn = Withdrawn.of(study or root)
+    while withdrawn.has_id(f"{prefix}{number:03d}"):
+        number += 1
+    return f"{prefix}{number:03d}"

@@ -1,5 +1,6 @@
 """Running a session in the real window. All that can be refused is, before the window opens."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +11,12 @@ from forage_lab.protocol import Protocol, Rig
 from forage_lab.record import Event, Kind, Recorder, read_session
 from forage_lab.runner.session import SessionRunner, check_resumable, make_setup
 from forage_lab.runner.stage import VirtualStage
+from forage_lab.study.backup import back_up
 from forage_lab.study.enrolment import Enrolment
 from forage_lab.study.folders import study_of
+from forage_lab.study.freezing import deviations
+from forage_lab.study.mirror import mirrored
+from forage_lab.window.awake import screen_awake
 from forage_lab.window.screens import screen_size, window_size
 
 
@@ -55,6 +60,8 @@ def _rehearse(protocol: Protocol, rig: Rig, study: Path, kind: Kind, onlooker: O
     setup = make_setup(protocol, rig, stage, study, kind, protocol.groups[0], seed=0)
     for notice in paradigm.task(setup).notices:
         onlooker.notify(notice)
+    for change in deviations(study, protocol, kind):
+        onlooker.notify(f"Differs from the frozen study: {change}")
 
 
 def _run(
@@ -66,8 +73,20 @@ def _run(
 ) -> Run:
     from forage_lab.window.stage import WindowStage  # Loading PsychoPy takes seconds.
 
-    with WindowStage(rig, protocol.text, speed) as stage, open_record() as recorder:
-        status = SessionRunner(recorder, stage, rig=rig, watch=onlooker.watch).run()
+    def keep_backup() -> None:
+        if problem := back_up(study, recorder.folder):
+            onlooker.notify(problem)
+
+    with (
+        contextlib.ExitStack() as afterwards,
+        screen_awake(),
+        WindowStage(rig, protocol.text, speed) as stage,
+        open_record() as recorder,
+    ):
+        study = study_of(recorder.folder, recorder.header.kind)
+        afterwards.callback(keep_backup)  # Once the window has closed, however the session ends.
+        with mirrored(study, recorder.folder, onlooker.notify):
+            status = SessionRunner(recorder, stage, rig=rig, watch=onlooker.watch).run()
     if recorder.rescue_cause:
         onlooker.notify(
             f"{recorder.rescue_cause}. Nothing is lost: the whole session is in {recorder.folder}. "

@@ -4,6 +4,7 @@ import gc
 import time
 from typing import Self
 
+from PIL import Image
 from psychopy import logging, monitors, visual
 from pyglet import gl
 
@@ -83,6 +84,14 @@ class WindowStage:
         if scene.pointer != self._pointer:
             self.window.mouseVisible = self._pointer = scene.pointer
         return onset
+
+    def photograph(self, scene: Scene) -> Image.Image:
+        """What the graphics card draws for `scene`, at the window's size. It is not shown."""
+        self._painter.draw(scene)
+        picture = self.window.getMovieFrame(buffer="back")
+        self.window.movieFrames.clear()
+        self.window.clearBuffer()
+        return picture.convert("RGB").resize(self.size)
 
     def listen(self, until: float) -> Input | Focus | None:
         waiting = self._input.waiting

@@ -7,6 +7,7 @@ from forage_lab.catalog import load_protocol
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.counting import differences
 from forage_lab.dataset.maps_priors import LoggedSet, logged_set
+from forage_lab.map_search.mapset import MapIndex
 from forage_lab.map_search.settings import GuessProtocol, MapProtocol, SearchProtocol
 from forage_lab.model.leaving_hazard import FOLDS
 from forage_lab.report.blocks import Context, Paragraph, Section
@@ -36,15 +37,31 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     yield Section("methods", "Methods", [*map(Paragraph, paragraphs)], {"text": paragraphs})
 
 
-def _stimuli(cohort: Cohort, protocol: MapProtocol, maps: LoggedSet) -> str:
+def planned(protocol: SearchProtocol | GuessProtocol, index: MapIndex) -> list[str]:
+    """The paragraphs that need no data, for a preregistration."""
+    counts = {entry.id: len(entry.targets) for entry in index.maps}
+    curve, words = index.observer, (index.credit, index.target_plural)
+    maps = LoggedSet(index.name, index.synthetic, *words, curve, counts, places={})
+    if isinstance(protocol, GuessProtocol):
+        return [_map_set(protocol, maps), _guessing(protocol, maps)]
+    travel = protocol.observer.travel_clicks
+    used = MapParameters(curve.alpha, curve.beta, curve.omega, travel, "fixed in advance")
+    return [_map_set(protocol, maps), _searching(protocol, maps), _analysis(protocol, maps, used)]
+
+
+def _map_set(protocol: MapProtocol, maps: LoggedSet) -> str:
     counts = list(maps.counts.values())
     kind = "synthetic map" if maps.synthetic else "imported map"
-    text = (
+    return (
         f"The stimuli were {counted(len(counts), kind)} ({maps.name}"
         f"{'; ' + maps.credit if maps.credit and not maps.synthetic else ''}), "
         f"{protocol.map_px:,} px square, with {min(counts)} to {max(counts)} {maps.target_plural} "
         f"each (mean {sum(counts) / len(counts):.1f})."
     )
+
+
+def _stimuli(cohort: Cohort, protocol: MapProtocol, maps: LoggedSet) -> str:
+    text = _map_set(protocol, maps)
     scaled = cohort.trials[cohort.trials["map_scale"] < 1]
     if len(scaled):
         text += (
@@ -71,12 +88,11 @@ def _searching(protocol: SearchProtocol, maps: LoggedSet) -> str:
     return (
         f"Participants searched {length}. A click opened a {protocol.magnifier_px} px magnifier at "
         f"1×, 2×, 4× or 8× (at first {protocol.start_zoom}×). {design}. They marked its centre"
-        f"{rating} and were shown whether the mark was right, which it was within "
-        f"{protocol.mark_margin_px:g} px of a target's footprint. A target earned "
+        f"{rating} and were shown whether the mark was right (within "
+        f"{protocol.mark_margin_px:g} px of a target's footprint). A target earned "
         f"{protocol.points_per_target} points. They left each map when they chose and were shown "
         f"what they had missed; the next took {protocol.travel_s:g} s to load. Payment was "
-        f"{pay.describe(pay.base)} for {pay.base_targets} targets, and "
-        f"{pay.describe(pay.per_target)} for each one more."
+        f"{pay.terms()}."
     )
 
 

@@ -27,6 +27,12 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     yield Section("methods", "Methods", [*map(Paragraph, paragraphs)], {"text": paragraphs})
 
 
+def planned(protocol: TLProtocol) -> list[str]:
+    """The paragraphs that need no data, for a preregistration."""
+    parts = (_design, _stimuli, _procedure, _analysis, _departures)
+    return [*(part(protocol) for part in parts), f"Payment was {protocol.payment.terms()}."]
+
+
 def _design(protocol: TLProtocol) -> str:
     conditions = []
     for name, condition in protocol.conditions.items():

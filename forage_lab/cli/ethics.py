@@ -1,0 +1,133 @@
+"""Commands that keep a study honest: freeze, amend and withdraw."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from forage_lab.cli.booths import ExistingStudy
+from forage_lab.cli.terminal import progress_bar
+from forage_lab.errors import ForageLabError
+
+if TYPE_CHECKING:
+    from forage_lab.study.amendments import Amendment
+
+amend = typer.Typer(help="Exclude or correct a session. Logs stay untouched.", no_args_is_help=True)
+Participant = Annotated[str, typer.Argument(metavar="ID")]
+Reason = Annotated[str, typer.Option(help="The report lists it.")]
+By = Annotated[str, typer.Option(help="Who decided.")]
+Number = Annotated[int | None, typer.Option(min=1, help="By default, all of this person's.")]
+
+
+def freeze(
+    study: ExistingStudy,
+    exclusions: Annotated[
+        str, typer.Option(help="Exclusion rules beyond the protocol's, in words.")
+    ] = "",
+    again: Annotated[
+        bool, typer.Option("--again", help="Replace a freeze that has no data yet.")
+    ] = False,
+) -> None:
+    """Put protocol, maps, exclusion rules and software under one hash, for a preregistration."""
+    from forage_lab.report.preregistration import write_preregistration
+    from forage_lab.runner.stage import ASSUMED_SIZE
+    from forage_lab.runner.stills import stills
+    from forage_lab.study import freezing
+    from forage_lab.study.materials import study_protocol
+
+    with progress_bar("Making maps") as progress:
+        frozen = freezing.freeze(study, exclusions, again=again, progress=progress)
+    typer.echo(f"Frozen as {frozen.hash}")
+    protocol = study_protocol(study)
+    screens = {group: stills(protocol, group) for group in protocol.groups}
+    methods = write_preregistration(study, frozen, screens, ASSUMED_SIZE)
+    typer.echo(f"The methods text and pictures are in {methods.parent}")
+
+
+@amend.command()
+def exclude(
+    participant: Participant,
+    study: ExistingStudy,
+    reason: Reason,
+    session: Number = None,
+    by: By = "",
+) -> None:
+    """Leave a person out of the analysis, and reissue their place."""
+    from forage_lab.study import amending
+
+    _confirm(participant, amending.exclude(study, participant, reason, session=session, by=by))
+
+
+@amend.command()
+def reinstate(
+    participant: Participant,
+    study: ExistingStudy,
+    reason: Reason,
+    session: Number = None,
+    by: By = "",
+) -> None:
+    """Lift an exclusion that was made by hand. Both stay on the list."""
+    from forage_lab.study import amending
+
+    _confirm(participant, amending.reinstate(study, participant, reason, session=session, by=by))
+
+
+@amend.command("id")
+def correct_id(
+    participant: Participant, right_id: str, study: ExistingStudy, reason: Reason, by: By = ""
+) -> None:
+    """Correct a mistyped id."""
+    from forage_lab.study import amending
+
+    _confirm(participant, amending.correct_id(study, participant, right_id, reason, by=by))
+
+
+@amend.command()
+def demographics(
+    participant: Participant,
+    answers: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...", help="Such as age=23.")],
+    study: ExistingStudy,
+    reason: Reason,
+    by: By = "",
+) -> None:
+    """Correct or add answers."""
+    from forage_lab.study import amending
+
+    if wrong := [answer for answer in answers if "=" not in answer]:
+        raise ForageLabError(f"An answer is KEY=VALUE, such as age=23, not {wrong[0]!r}.")
+    pairs = dict(answer.split("=", 1) for answer in answers)
+    _confirm(participant, amending.correct_demographics(study, participant, pairs, reason, by=by))
+
+
+def _confirm(participant: str, made: list["Amendment"]) -> None:
+    typer.echo(f"{participant}: {made[0].describe()}. Sessions amended: {len(made)}.")
+
+
+def withdraw(
+    participant: Participant,
+    study: ExistingStudy,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase one person's data from a study, and keep it from being collected again."""
+    from forage_lab.study import withdrawal
+
+    erasure = withdrawal.plan_withdrawal(study, participant)
+    _list("Sessions to erase, with their amendments:", list(erasure.sessions))
+    _list("Imported tables that lose this person's rows:", erasure.imported_tables)
+    outputs = sorted({file.parent for file in erasure.derived})
+    tops = [folder for folder in outputs if not set(folder.parents) & set(outputs)]
+    _list("Folders whose reports, exports or messages are erased (make them again after):", tops)
+    if not yes:
+        typer.confirm(f"Erase the data of {participant}? It cannot be undone.", abort=True)
+    erasure = withdrawal.withdraw(study, participant)
+    typer.echo(f"The data of {participant} are erased from {study}.")
+    _list(
+        "Not reached. Run withdraw with each folder as --study, or erase by hand:",
+        erasure.out_of_reach,
+    )
+    _list("Not Forage Lab's files, so left alone, but they mention the id:", erasure.mentions)
+
+
+def _list(heading: str, items: list[str] | list[Path]) -> None:
+    if items:
+        typer.echo("\n  ".join([heading, *map(str, items)]))

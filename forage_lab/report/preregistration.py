@@ -1,0 +1,88 @@
+"""What a lab attaches to a preregistration: a methods text and pictures of the stimuli."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from forage_lab.files import write_atomically
+from forage_lab.map_search.contact_sheet import write_contact_sheet
+from forage_lab.map_search.settings import GuessProtocol, MapProtocol, SearchProtocol
+from forage_lab.map_search.source import open_set
+from forage_lab.protocol import Protocol
+from forage_lab.protocol.rig import RIG_FILE, load_rig
+from forage_lab.report.maps import methods as map_methods
+from forage_lab.report.scene_pictures import draw_scene
+from forage_lab.report.tl import methods as tl_methods
+from forage_lab.report.wording import counted, listed
+from forage_lab.scene import Scene, Size
+from forage_lab.study.freezing import Freeze
+from forage_lab.study.materials import study_protocol
+from forage_lab.study.plan import Plan
+from forage_lab.tl_search.settings import TLProtocol
+
+FOLDER = "preregistration"
+
+
+def write_preregistration(
+    study: Path, frozen: Freeze, screens: Mapping[str, Sequence[tuple[str, Scene]]], size: Size
+) -> Path:
+    """`screens` has each condition's named scenes, for a window of `size`. Returns the text."""
+    out, protocol = study / FOLDER, study_protocol(study)
+    shutil.rmtree(out / "pictures", ignore_errors=True)
+    (out / "pictures").mkdir(parents=True)
+    pictures = {}
+    for condition, scenes in screens.items():
+        for number, (name, scene) in enumerate(scenes, 1):
+            file = "pictures/" + re.sub(r"\W+", "-", f"{condition}-{number}-{name}") + ".png"
+            draw_scene(scene, size).save(out / file, compress_level=3)
+            pictures[file] = f"Condition {condition}, screen {number}: {name}"
+    if isinstance(protocol, MapProtocol):
+        write_contact_sheet(open_set(protocol), out / "pictures/maps.jpg")
+        pictures["pictures/maps.jpg"] = "Every map, with its targets ringed"
+    frozen.write(out)
+    further = frozen.content.further_exclusions
+    parts = [
+        f"# {protocol.name}: methods",
+        f"Frozen on {frozen.made[:10]} under the SHA-256 hash `{frozen.hash}`, which covers the "
+        f"protocol, the stimuli, the exclusion rules and the software. {Freeze.FILE} has them all.",
+        *_sample(study),
+        _apparatus(study, frozen),
+        *_task(protocol),
+        *[f"Further exclusion rules: {further}"] * bool(further),
+        "## Pictures",
+        f"A simulated participant's screens, in a window of {size.width} × {size.height} px.",
+        "\n".join(f"- [{caption}]({file})" for file, caption in pictures.items()),
+    ]
+    write_atomically(out / "methods.md", "\n\n".join(parts) + "\n")
+    return out / "methods.md"
+
+
+def _sample(study: Path) -> list[str]:
+    if (plan := Plan.read(study)) is None:
+        return []
+    return [
+        f"The sample is {counted(plan.wanted, 'usable participant')} in each condition "
+        f"({listed(plan.conditions)}), tested in {counted(len(plan.booths), 'booth')}. Conditions "
+        "come from a list of randomly permuted blocks, dealt to the booths in turn. Someone who "
+        "is excluded or withdraws is replaced in the same condition."
+    ]
+
+
+def _apparatus(study: Path, frozen: Freeze) -> str:
+    versions = frozen.content.software
+    text = (
+        f"The task runs in Forage Lab {versions['forage-lab']} with PsychoPy {versions['psychopy']}"
+    )
+    if not (study / RIG_FILE).exists():
+        return f"{text}. Each booth's screen and viewing distance are measured and recorded."
+    rig = load_rig(study / RIG_FILE)
+    return f"{text}, on a screen {rig.width_cm:g} cm wide at {rig.distance_cm:g} cm."
+
+
+def _task(protocol: Protocol) -> list[str]:
+    if isinstance(protocol, TLProtocol):
+        return tl_methods.planned(protocol)
+    if isinstance(protocol, SearchProtocol | GuessProtocol):
+        return map_methods.planned(protocol, open_set(protocol).index)
+    return []

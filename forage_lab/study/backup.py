@@ -1,0 +1,64 @@
+"""Copying each session to the backup folder when it ends."""
+
+import queue
+import threading
+from pathlib import Path
+
+from forage_lab.errors import ForageLabError
+from forage_lab.record.events import EVENTS_FILE
+from forage_lab.study.collection import Intake
+from forage_lab.study.local import read_local
+from forage_lab.study.roster import filed_sessions
+from forage_lab.study.stored import locked
+from forage_lab.study.withdrawn import Withdrawn
+
+PATIENCE_S = 20.0
+
+
+def back_up(study: Path, session: Path, patience: float = PATIENCE_S) -> str | None:
+    """Copy `session`, and any that an earlier backup missed. Returns what went wrong, if anything.
+
+    It never raises, and gives up on a folder that hangs. With no backup folder it does nothing.
+    """
+    try:
+        folder = read_local(study).backup
+    except ForageLabError as error:
+        return f"No backup was made. {error}"
+    if not folder:
+        return None
+    answer = queue.SimpleQueue[str | None]()
+
+    def copy() -> None:
+        try:
+            answer.put(_copy(study, session, study / folder))
+        except (ForageLabError, OSError) as error:
+            answer.put(str(error))
+
+    threading.Thread(target=copy, daemon=True).start()
+    try:
+        cause = answer.get(timeout=patience)
+    except queue.Empty:
+        cause = f"It did not answer in {patience:g} s."
+    return cause and (
+        f"The backup to {folder} failed. {cause} The session is safe in {session}, and the next "
+        "backup will try it again."
+    )
+
+
+def _copy(study: Path, session: Path, backup: Path) -> str | None:
+    # The folder is never made here: with its drive unplugged, it would land on the booth's disk.
+    with locked(backup):
+        Withdrawn.of(study).add_to(backup)
+        intake = Intake(backup, [study])
+        behind = [
+            each.folder
+            for each in filed_sessions(study)
+            if (copy := intake.filed.get(each.header.uuid)) is None
+            or _log_size(copy.folder) < _log_size(each.folder)
+        ]
+        copied = [intake.take(folder) for folder in dict.fromkeys([session, *behind])]
+    return " ".join(f"{each.source}: {each.why}" for each in copied if each.why) or None
+
+
+def _log_size(session: Path) -> int:
+    return sum(log.stat().st_size for log in session.glob(EVENTS_FILE))

@@ -1,0 +1,162 @@
+"""Bringing sessions from booths, sticks and backups into one study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from forage_lab.errors import ForageLabError
+from forage_lab.paradigm import Progress
+from forage_lab.record import Header, is_running, read_header
+from forage_lab.record.writer import rescue_root
+from forage_lab.study.amendments import Amendments, add_amendments
+from forage_lab.study.booths import belongs_to, update_booth
+from forage_lab.study.checksums import Checksums
+from forage_lab.study.copies import Copied, copy_session, folders_within, holds_session
+from forage_lab.study.folders import check_id, root_for, session_folder
+from forage_lab.study.local import overlap, read_local
+from forage_lab.study.places import reissue
+from forage_lab.study.plan import Place, Plan
+from forage_lab.study.roster import Filed, filed_sessions
+from forage_lab.study.stored import locked, require_folder
+from forage_lab.study.withdrawn import Withdrawn
+
+Outcome = Copied | Literal["running", "withdrawn", "refused"]
+
+
+@dataclass(frozen=True)
+class Collected:
+    source: Path
+    outcome: Outcome
+    why: str = ""  # For a refusal: the cause and the remedy.
+
+
+@dataclass
+class Collection:
+    sessions: list[Collected] = field(default_factory=list)
+    reissued: list[Place] = field(default_factory=list)
+    updated_booths: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def having(self, *outcomes: Outcome) -> list[Collected]:
+        return [each for each in self.sessions if each.outcome in outcomes]
+
+
+def collect(sources: Sequence[Path], study: Path, progress: Progress | None = None) -> Collection:
+    """Copy in every session within `sources`, reissue places, and update the booths among them.
+
+    A session that is refused never stops the others. Sessions are never changed in a source.
+    """
+    for source in sources:
+        require_folder(source)
+        if overlap(source, study):
+            raise ForageLabError(f"The source {source} must lie apart from the study, {study}.")
+    folders = [folder for source in sources for folder in folders_within(source)]
+    sessions = list(filter(holds_session, folders))
+    booths = [folder for folder in folders if (folder / Plan.FILE).exists()]
+    if not (sessions or booths):
+        raise ForageLabError(f"There is no session or booth in {', '.join(map(str, sources))}.")
+    study.mkdir(parents=True, exist_ok=True)
+    with locked(study):
+        plan = Plan.read(study)
+        for booth in booths:
+            if plan and not belongs_to(booth, plan):
+                raise ForageLabError(f"{booth} belongs to another study's plan. Leave it out.")
+        for booth in booths:
+            Withdrawn.of(booth).add_to(study)
+        result, intake = Collection(), Intake(study, folders)
+        for done, folder in enumerate(sessions, 1):
+            result.sessions.append(intake.take(folder))
+            if progress:
+                progress(done, len(sessions))
+        result.sessions += intake.take_rescue_copies()
+        result.warnings += [
+            f"{each.folder} is of someone who withdrew. Erase it with `forage-lab withdraw "
+            f'{each.header.participant} --study "{study}"`.'
+            for each in intake.filed.values()
+            if intake.withdrawn.covers(each.header)
+        ]
+        result.reissued = reissue(study)
+        if plan and not read_local(study).booth:
+            _update_booths(study, booths, result)
+    return result
+
+
+def _update_booths(study: Path, booths: Sequence[Path], result: Collection) -> None:
+    for booth in booths:
+        try:
+            if read_local(booth).booth:
+                update_booth(study, booth)
+                result.updated_booths.append(booth)
+        except (ForageLabError, OSError) as error:
+            result.warnings.append(f"{booth} did not get the new list: {error}")
+
+
+class Intake:
+    """Files sessions in a study whose lock the caller holds."""
+
+    def __init__(self, study: Path, amended_in: Sequence[Path]) -> None:
+        """Amendments in the folders `amended_in` come along with the sessions they are about."""
+        self._study, self._amendments = study, Amendments.of(study)
+        for folder in amended_in:
+            self._amendments = self._amendments.plus(Amendments.of(folder).amendments)
+        self.withdrawn = Withdrawn.of(study)
+        self.filed = {each.header.uuid: each for each in filed_sessions(study)}
+        self._strangers = set[Path]()  # Folders of people whose id is someone else's here.
+
+    def take(self, source: Path) -> Collected:
+        try:
+            recorded = read_header(source)
+            header = self._amendments.corrected(recorded)
+            if self.withdrawn.covers(header):
+                return Collected(source, "withdrawn")
+            if is_running(source):
+                return Collected(source, "running")
+            known = self.filed.get(header.uuid)
+            target = known.folder if known else self._vacancy(source, header)
+            outcome = copy_session(source, target, self._study)
+            add_amendments(self._study, self._amendments.about(header))
+        except (ForageLabError, OSError) as error:
+            return Collected(source, "refused", str(error))
+        self.filed[header.uuid] = Filed(target, header, recorded.participant)
+        return Collected(source, outcome)
+
+    def take_rescue_copies(self) -> list[Collected]:
+        """Those on this computer, of sessions that the study has the beginning of."""
+        copies = (copy for uuid in list(self.filed) for copy in rescue_root().glob(f"{uuid}/*/*"))
+        return [self.take(copy) for copy in copies]
+
+    def _vacancy(self, source: Path, header: Header) -> Path:
+        check_id(header.participant)
+        target = self._folder_for(header)
+        for uuid, each in self.filed.items():
+            other = self._amendments.corrected(each.header)
+            if (other.kind == "pilot") != (header.kind == "pilot"):
+                continue
+            if other.participant.casefold() == header.participant.casefold():
+                rival = other.session == header.session or other.participant != header.participant
+                if rival or source.parent in self._strangers:
+                    # A mirror keeps everyone's sessions in one parent folder.
+                    self._strangers |= {source.parent} if source.name.startswith("ses-") else set()
+                    raise ForageLabError(
+                        f"A different session has the id {header.participant} in {each.folder}. "
+                        f"Give this one another id with `forage-lab amend id {header.participant} "
+                        "NEW_ID --reason … --study ITS_BOOTH`, and collect again."
+                    )
+            elif str(each.folder).casefold() == str(target).casefold():
+                self.filed[uuid] = self._refile(each, other)
+        if target.exists() and not (target / Checksums.FILE).exists():  # Else it may be mended.
+            raise ForageLabError(f"{target} is in the way. Move it out of the study.")
+        return target
+
+    def _refile(self, each: Filed, header: Header) -> Filed:
+        """Move a session whose id was corrected out of the way of the id's true owner."""
+        folder = self._folder_for(header)
+        if folder.exists():  # Two ids were swapped.
+            folder = session_folder(folder.parents[1], header.uuid[:8], header.session)
+        folder.parent.mkdir(exist_ok=True)
+        return Filed(each.folder.rename(folder), header, each.recorded_id)
+
+    def _folder_for(self, header: Header) -> Path:
+        root = root_for(self._study, header.kind)
+        return session_folder(root, header.participant, header.session)

@@ -1,0 +1,158 @@
+"""One hash over protocol, map set, exclusion rules and software, and how a session departs."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from forage_lab.errors import ForageLabError
+from forage_lab.map_search.mapset import example_path, imagery_path
+from forage_lab.map_search.settings import MapProtocol
+from forage_lab.map_search.source import open_set
+from forage_lab.paradigm import Progress
+from forage_lab.protocol import Protocol
+from forage_lab.record import Header
+from forage_lab.record.header import software_versions, wall_clock
+from forage_lab.study.checksums import file_digests
+from forage_lab.study.local import read_local
+from forage_lab.study.materials import copy_materials, study_protocol
+from forage_lab.study.roster import filed_sessions
+from forage_lab.study.stored import Part, Stored, locked
+
+FROZEN_SOFTWARE = ("forage-lab", "psychopy")
+_MOST_NAMED = 5
+
+
+class Content(Part):
+    protocol: Mapping[str, Any]  # Every setting, by its dotted name, but for where the maps lie.
+    maps: Mapping[str, str]  # The SHA-256 of each part of the set.
+    further_exclusions: str  # Rules that the lab applies by hand, beyond the protocol's.
+    software: Mapping[str, str]
+
+    def digest(self) -> str:
+        return _sha256(self.model_dump(mode="json"))
+
+
+class Freeze(Stored):
+    FILE: ClassVar[str] = "freeze.json"
+    hash: str
+    made: str = Field(default_factory=wall_clock)
+    protocol_hash: str  # As sessions' headers have it.
+    content: Content
+
+    @model_validator(mode="after")
+    def _untouched(self) -> Self:
+        if self.hash != self.content.digest():
+            raise ValueError("its content no longer gives its hash; restore it from a copy")
+        return self
+
+    def governs(self, header: Header) -> bool:
+        return self.applies_to(header.protocol.get("paradigm", ""), header.kind)
+
+    def applies_to(self, paradigm: str, kind: str) -> bool:
+        return paradigm == self.content.protocol["paradigm"] and kind in ("real", "simulated")
+
+    def protocol_deviations(self, protocol: Protocol) -> list[str]:
+        frozen, used = self.content.protocol, _settings(protocol)
+        return [
+            _change(name, used.get(name), frozen.get(name))
+            for name in {**frozen, **used}
+            if frozen.get(name) != used.get(name)
+        ]
+
+    def software_deviations(self, software: Mapping[str, str]) -> list[str]:
+        return [
+            _change(f"The version of {name}", software.get(name), version)
+            for name, version in self.content.software.items()
+            if software.get(name) != version
+        ]
+
+
+def freeze(
+    study: Path,
+    further_exclusions: str = "",
+    *,
+    again: bool = False,
+    progress: Progress | None = None,
+) -> Freeze:
+    """Freeze STUDY/protocol.toml. With `again`, replace an earlier freeze that has no data yet."""
+    with locked(study):
+        if read_local(study).booth:
+            raise ForageLabError(f"{study} is a booth's folder. Freeze the study's own.")
+        paradigm = study_protocol(study).paradigm
+        for each in filed_sessions(study):
+            if each.header.kind == "real" and each.header.protocol.get("paradigm") == paradigm:
+                raise ForageLabError(
+                    f"A study is frozen before it has data, and this one has {each.folder}. "
+                    "Start a new study folder. Trial runs belong under --pilot."
+                )
+        if (study / Freeze.FILE).exists() and not again:
+            raise ForageLabError(f"{study} is frozen already. To replace its hash, add --again.")
+        protocol = copy_materials(study, study, progress)
+        content = Content(
+            protocol=_settings(protocol),
+            maps=_map_parts(protocol, study),
+            further_exclusions=further_exclusions.strip(),
+            software={name: software_versions()[name] for name in FROZEN_SOFTWARE},
+        )
+        made = Freeze(hash=content.digest(), protocol_hash=protocol.fingerprint(), content=content)
+        made.write(study)
+        return made
+
+
+def deviations(study: Path, protocol: Protocol, kind: str = "real") -> list[str]:
+    """How a session started here now would depart from the freeze. Pilots and demos never do."""
+    frozen = Freeze.read(study)
+    if frozen is None or not frozen.applies_to(protocol.paradigm, kind):
+        return []
+    found = frozen.protocol_deviations(protocol) + frozen.software_deviations(software_versions())
+    if isinstance(protocol, MapProtocol) and not Path(protocol.maps).is_dir():
+        return [*found, f"The maps are {protocol.maps}, not the study's frozen copy."]
+    before, now = frozen.content.maps, _map_parts(protocol, study)
+    changed = [part for part in {**before, **now} if before.get(part) != now.get(part)]
+    if changed:
+        more = f" and {len(changed) - _MOST_NAMED} more" if len(changed) > _MOST_NAMED else ""
+        found.append(f"The map set differs in {', '.join(changed[:_MOST_NAMED])}{more}.")
+    return found
+
+
+def _settings(protocol: Protocol) -> dict[str, Any]:
+    return {name: value for name, value in _flattened(protocol.identity()) if name != "maps"}
+
+
+def _flattened(settings: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{within}{name}.")
+        else:
+            yield within + name, value
+
+
+def _change(name: str, used: object, frozen: object) -> str:
+    now, before = ("not set" if value is None else str(value) for value in (used, frozen))
+    if len(now + before) > 80:
+        return f"{name} is not as it was frozen."
+    return f"{name} is {now}; frozen as {before}."
+
+
+def _map_parts(protocol: Protocol, study: Path) -> dict[str, str]:
+    if not isinstance(protocol, MapProtocol):
+        return {}
+    maps = open_set(protocol)
+    index = maps.index
+    files = {f"the imagery of {m.id}": imagery_path(maps.folder, m.id) for m in index.maps}
+    files |= {f"the example {name}": example_path(maps.folder, name) for name in index.examples}
+    digests = file_digests(files.values(), study)
+    description = index.model_dump(mode="json") | {"maps": [entry.id for entry in index.maps]}
+    return {
+        **{f"the targets of {m.id}": _sha256(m.model_dump(mode="json")) for m in index.maps},
+        **{part: digests[path] for part, path in files.items()},
+        "its description": _sha256(description),
+    }
+
+
+def _sha256(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

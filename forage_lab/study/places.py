@@ -1,0 +1,171 @@
+"""Usable people against those wanted, and keeping the allocation list in step with them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from forage_lab.catalog import protocol_of, summarise
+from forage_lab.errors import ForageLabError
+from forage_lab.record import is_running, read_session
+from forage_lab.study.amendments import Amendments
+from forage_lab.study.freezing import Freeze
+from forage_lab.study.local import read_local
+from forage_lab.study.plan import Place, Plan, check_booth_names, id_number
+from forage_lab.study.roster import Filed, filed_sessions, open_places
+from forage_lab.study.stored import locked, require_folder
+from forage_lab.study.withdrawn import Withdrawn
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One person, by their first session with a trial in it, which is the one that is analysed."""
+
+    session: Filed
+    running: bool
+    exclusion: str | None
+
+    @property
+    def usable(self) -> bool:
+        return not (self.running or self.exclusion)
+
+
+@dataclass(frozen=True)
+class ConditionCount:
+    condition: str
+    usable: int
+    wanted: int | None  # None without a plan.
+    running: int
+    excluded: int
+    open_places: int
+
+
+def standings(study: Path) -> list[Standing]:
+    """The people of the plan's experiment or else of the study's largest. Reads every log."""
+    require_folder(study)
+    plan, freeze = Plan.read(study), Freeze.read(study)
+    amendments, withdrawn = Amendments.of(study), Withdrawn.of(study)
+    filed = [each for each in filed_sessions(study) if not withdrawn.covers(each.header)]
+    chosen = [each for each in filed if plan.governs(each.header)] if plan else _largest(filed)
+    people: dict[str, Standing] = {}
+    begun = set[str]()
+    for each in sorted(chosen, key=lambda each: each.header.session):
+        if (person := each.header.participant) in begun:
+            continue
+        try:
+            session = read_session(each.folder, predictions=False)
+            exclusion = summarise(session).exclusion
+            begun |= {person} if session.trials else set()
+        except (ForageLabError, KeyError, TypeError):
+            exclusion = "the record cannot be read"
+        running = is_running(each.folder)
+        exclusion = amendments.exclusion(each.header) or (None if running else exclusion)
+        if (
+            freeze
+            and freeze.governs(each.header)
+            and each.header.protocol_hash != freeze.protocol_hash
+        ):
+            exclusion = exclusion or "not the frozen protocol, so it is analysed apart"
+        people[person] = Standing(each, running and not exclusion, exclusion)
+    return list(people.values())
+
+
+def _largest(filed: list[Filed]) -> list[Filed]:
+    def cohort(each: Filed) -> tuple[bool, str, str]:
+        return each.header.kind == "real", each.header.kind, each.header.protocol_hash
+
+    sizes = Counter(cohort(each) for each in filed if each.header.kind != "pilot")
+    largest = max(sizes, key=lambda key: (key[0], sizes[key]), default=None)
+    return [each for each in filed if cohort(each) == largest]
+
+
+def count_conditions(study: Path) -> list[ConditionCount]:
+    plan, people, waiting = Plan.read(study), standings(study), open_places(study)
+    if plan:
+        conditions = plan.conditions
+    else:
+        conditions = protocol_of(people[0].session.header).groups if people else ()
+    return [
+        ConditionCount(
+            condition,
+            usable=sum(person.usable for person in group),
+            wanted=plan.wanted if plan else None,
+            running=sum(person.running for person in group),
+            excluded=sum(bool(person.exclusion) for person in group),
+            open_places=sum(place.condition == condition for place in waiting),
+        )
+        for condition in conditions
+        for group in [[p for p in people if p.session.header.condition == condition]]
+    ]
+
+
+def reissue(study: Path) -> list[Place]:
+    """Open a place for each usable person who is lacking, and return the new places.
+
+    A reissued place that is no longer needed, as when a stopped session was resumed, is
+    cancelled. Only the study's own folder changes the list: in a booth's, nothing happens.
+    """
+    with locked(study):
+        plan = Plan.read(study)
+        if plan is None or read_local(study).booth:
+            return []
+        people, headers = standings(study), [each.header for each in filed_sessions(study)]
+        taken = {header.place for header in headers if plan.governs(header)}
+        places = [_with_state(p, "taken") if p.number in taken else p for p in plan.places]
+        holders = [person.session.header for person in people if not person.exclusion]
+        new = []
+        for condition in plan.conditions:
+            waiting = [p for p in places if p.state == "open" and p.condition == condition]
+            filled = Counter(p.booth for p in waiting)
+            filled.update(header.booth for header in holders if header.condition == condition)
+            for _ in range(plan.wanted - filled.total()):
+                booth = _neediest_booth(plan, condition, filled)
+                filled[booth] += 1
+                new.append((booth, condition))
+            surplus = max(filled.total() - plan.wanted, 0)
+            for spare in [place for place in reversed(waiting) if place.reissued][:surplus]:
+                places[places.index(spare)] = _with_state(spare, "cancelled")
+        order = np.random.default_rng([plan.seed, len(places)]).permutation(len(new))
+        added = [
+            Place(number=number, booth=new[index][0], condition=new[index][1], reissued=True)
+            for number, index in enumerate(order, len(places) + 1)
+        ]
+        highest = {
+            booth: max([last, *(id_number(booth, h.participant) or 0 for h in headers)])
+            for booth, last in plan.booths.items()
+        }
+        if (revised := plan.revised(places=(*places, *added), booths=highest)) != plan:
+            revised.write(study)
+        return added
+
+
+def _with_state(place: Place, state: str) -> Place:
+    return place.model_copy(update={"state": state})
+
+
+def _neediest_booth(plan: Plan, condition: str, filled: Counter[str]) -> str:
+    """The booth that is furthest below its share, so that booths stay balanced over conditions."""
+    share = Counter(p.booth for p in plan.places if p.condition == condition and not p.reissued)
+    return max(plan.booths, key=lambda booth: share[booth] - filled[booth])
+
+
+def move_places(study: Path, source: str, target: str, count: int | None = None) -> list[Place]:
+    """Give the last `count` of a booth's open places, or all, to another booth or to a new one."""
+    with locked(study):
+        plan = Plan.require(study)
+        require_home(study)
+        plan.check_booth(source)
+        booths = {**plan.booths, target: plan.booths.get(target, 0)}
+        check_booth_names(list(booths))
+        moved = [place for place in open_places(study) if place.booth == source][-(count or 0) :]
+        if not moved:
+            raise ForageLabError(f"Booth {source} has no open places to give.")
+        places = [p.model_copy(update={"booth": target}) if p in moved else p for p in plan.places]
+        plan.revised(places=tuple(places), booths=booths).write(study)
+        return moved
+
+
+def require_home(study: Path) -> None:
+    if booth := read_local(study).booth:
+        raise ForageLabError(f"{study} is booth {booth}'s folder. Do this in the study's own.")

@@ -1,0 +1,60 @@
+"""The small JSON files that a study keeps beside its sessions, and the lock on changing them."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar, Self
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+
+from forage_lab.errors import ForageLabError, invalid
+from forage_lab.files import write_atomically
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Stored(Part):
+    FILE: ClassVar[str]
+    format_version: int = 1
+
+    @field_validator("format_version")
+    @classmethod
+    def _readable(cls, version: int) -> int:
+        if version > 1:
+            raise ValueError("this format is from a newer release of Forage Lab; install that")
+        return version
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """None if the folder has no such file."""
+        path = folder / cls.FILE
+        try:
+            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except UnicodeDecodeError:
+            raise ForageLabError(f"{path} is not UTF-8 text. Restore it from a copy.") from None
+        except ValidationError as error:
+            raise invalid(path, error) from None
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / self.FILE, self.model_dump_json(indent=1) + "\n")
+
+
+@contextlib.contextmanager
+def locked(study: Path) -> Iterator[None]:
+    """Keep other processes from changing the study's records. It may be nested."""
+    require_folder(study)
+    try:
+        with FileLock(study.resolve() / ".records.lock", timeout=60, is_singleton=True):
+            yield
+    except Timeout:
+        raise ForageLabError(f"Another process is changing {study}. Try again later.") from None
+
+
+def require_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        raise ForageLabError(f"{folder} is not a folder. Check the path, or connect its drive.")

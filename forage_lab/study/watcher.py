@@ -1,0 +1,102 @@
+"""Following every booth through the shared folder, read-only, without ever waiting for it."""
+
+import contextlib
+import math
+import threading
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, Self
+
+from forage_lab.errors import ForageLabError
+from forage_lab.record import Event, Header, LogTail, read_header
+from forage_lab.study.mirror import EVERY_S, Pulse
+
+LOST_AFTER_S = 10.0
+
+
+@dataclass(frozen=True)
+class BoothView:
+    """A booth's latest session. A resume is a new `run`, whose events start from the first."""
+
+    booth: str
+    run: str
+    header: Header
+    events: tuple[Event, ...]  # All so far, predictions included.
+    # "waiting": its log is there, but no beat has been seen yet, so it may be an old one.
+    contact: Literal["waiting", "live", "lost", "ended"]
+    silent_s: float = 0.0
+
+    def describe(self) -> str:
+        return {
+            "waiting": "waiting for a sign of life",
+            "live": "running",
+            "lost": "lost contact; the session may well be going on",
+            "ended": "ended",
+        }[self.contact]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    booths: tuple[BoothView, ...]
+    problem: str | None  # Set while the shared folder itself is out of reach.
+
+
+@dataclass(frozen=True)
+class _Heard:
+    view: BoothView
+    tail: LogTail
+    beat: int
+    at: float
+
+
+class Watcher:
+    """A thread does all the reading. `poll` and `close` return at once, whatever the share does."""
+
+    def __init__(self, shared: Path, lost_after: float = LOST_AFTER_S) -> None:
+        self._shared, self._lost_after = shared, lost_after
+        self._heard: dict[str, _Heard] = {}  # Replaced whole, never changed, so it needs no lock.
+        self._reached = time.monotonic()
+        self._closed = threading.Event()
+        threading.Thread(target=self._read_until_closed, daemon=True).start()
+
+    def poll(self) -> Outlook:
+        now, views = time.monotonic(), []
+        for _, heard in sorted(self._heard.items()):
+            view = replace(heard.view, silent_s=now - heard.at)
+            patience = math.inf if view.contact == "ended" else self._lost_after
+            views.append(replace(view, contact="lost") if view.silent_s > patience else view)
+        lost = now - self._reached > self._lost_after
+        return Outlook(tuple(views), f"Lost contact with {self._shared}." if lost else None)
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _read_until_closed(self) -> None:
+        while not self._closed.is_set():
+            with contextlib.suppress(OSError):
+                for booth in list(self._shared.iterdir()):
+                    # A file may be caught half copied; it is read again in the next round.
+                    with contextlib.suppress(OSError, ForageLabError):
+                        self._read(booth)
+                self._reached = time.monotonic()
+            self._closed.wait(EVERY_S)
+
+    def _read(self, booth: Path) -> None:
+        pulse, last = Pulse.read(booth), self._heard.get(booth.name)
+        if pulse is None or (last and (last.view.run, last.beat) == (pulse.run, pulse.beat)):
+            return
+        if last and last.view.run == pulse.run:
+            view, tail = replace(last.view, contact="live"), last.tail
+        else:
+            header, tail = read_header(booth / pulse.session), LogTail(booth / pulse.session)
+            view = BoothView(booth.name, pulse.run, header, (), "waiting")
+        events = (*view.events, *tail.read())
+        view = replace(view, events=events, contact="ended" if pulse.ended else view.contact)
+        self._heard = self._heard | {booth.name: _Heard(view, tail, pulse.beat, time.monotonic())}

@@ -1,0 +1,67 @@
+"""A simulated participant plays the real window, is killed in mid-session, and is resumed."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from forage_lab.errors import ForageLabError
+from forage_lab.protocol import Rig
+from forage_lab.protocol.rig import RIG_FILE
+from forage_lab.record import is_running, read_log, read_session
+from forage_lab.record.events import EVENTS_FILE
+from forage_lab.study.folders import session_folder
+from forage_lab.window.self_test.result import Check
+
+PATIENCE_S = 300.0
+_PROGRAM = (sys.executable, "-P", "-m", "forage_lab")
+_SESSION = (
+    *("tl-search", "--participant=test", "--forager=ideal", "--condition=75", "--seed=1"),
+    *("--set=practice_points=0", "--set=goal_points=75"),
+)
+_DISK = "Record on a local disk that is not synchronised or scanned."
+
+
+def check_session(rig: Rig, scratch: Path) -> Iterator[Check]:
+    rig.save(scratch / RIG_FILE)
+    folder, said = session_folder(scratch, "test", 1), scratch / "errors.txt"
+    with _start(said, "run", *_SESSION, f"--study={scratch}", "--speed=5") as runner:
+        try:
+            deadline = time.monotonic() + PATIENCE_S
+            while not any(event["type"] == "search_end" for event in read_log(folder).events):
+                if runner.poll() is not None or time.monotonic() > deadline:
+                    raise ForageLabError(f"No trial was saved. {_last_words(said)}")
+                time.sleep(0.05)
+        finally:
+            runner.kill()
+    yield Check(name="saving", verdict="pass", detail="A trial was on disk while the task ran.")
+
+    deadline = time.monotonic() + 10  # Windows frees a dead process's locks in its own time.
+    while is_running(folder) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    killed, before = read_session(folder), (folder / EVENTS_FILE).read_bytes()
+    seen = f"Killed, the session reads as {killed.status()}, with {len(killed.events)} events."
+    yield Check.that("kill", killed.status() == "crashed" and not killed.damage, seen, _DISK)
+
+    with _start(said, "resume", str(folder), "--speed=20") as runner:
+        try:
+            runner.wait(PATIENCE_S)
+        except subprocess.TimeoutExpired:
+            raise ForageLabError(f"The session did not end in {PATIENCE_S:g} s.") from None
+        finally:
+            runner.kill()
+    ended = read_session(folder)
+    kept = (folder / EVENTS_FILE).read_bytes().startswith(before) and not ended.damage
+    seen = f"Resumed, it is {ended.status()} after {len(ended.trials)} trials, with its earlier "
+    seen += "events intact." if kept else "events damaged."
+    yield Check.that("resume", kept and ended.outcome == "completed", seen, _last_words(said))
+
+
+def _start(errors: Path, *arguments: str) -> "subprocess.Popen[bytes]":
+    with errors.open("wb") as file:
+        return subprocess.Popen([*_PROGRAM, *arguments], stdout=subprocess.DEVNULL, stderr=file)
+
+
+def _last_words(errors: Path) -> str:
+    return " ".join(errors.read_text(encoding="utf-8", errors="replace").splitlines()[-3:])
