@@ -26,8 +26,8 @@ def check_rig(
 ) -> None:
     """Check the screen's timing, the mouse, the fit and the disk. Exits with 3 if any fails."""
     from forage_lab.catalog import load_protocol
-    from forage_lab.panel.logic.study import PROTOCOL_FILE
     from forage_lab.protocol.rig import find_rig
+    from forage_lab.study.materials import PROTOCOL_FILE
     from forage_lab.window import rig_check
 
     own = study / PROTOCOL_FILE

@@ -80,9 +80,11 @@ def run_panel(begin: Callable[["Desk"], object]) -> None:
     signal.signal(signal.SIGINT, lambda *_: application.quit())
     if screen := window.screen():
         window.resize(window.size().boundedTo(screen.availableSize()))
-    window.show()
     try:
         begin(window.desk)
     except (ForageLabError, OSError) as error:
         window.show_error(str(error))
+    # Reopened during a session, it leaves the keyboard with the participant.
+    window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, window.desk.running)
+    window.show()
     application.exec()

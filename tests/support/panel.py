@@ -42,6 +42,15 @@ class Panel:
         assert "error" not in answer, answer["error"]
         return answer["value"]
 
+    def move_aside(self):
+        """To the top left, where an experimenter's own screen would be."""
+        wait_for(lambda: self.ask("window().windowHandle().isExposed()"), "the panel to show")
+        self._xdotool("windowmove", self.ask("int(window().winId())"), 20, 20)
+        wait_for(lambda: self.ask("window().x()") < 30, "the panel to move")
+
+    def _xdotool(self, *action):
+        subprocess.run(["xdotool", *map(str, action)], env=self.desktop.environment, check=True)
+
     def text(self):
         return "\n".join(widget["text"] for widget in self.ask("widgets()") if widget["text"])
 
@@ -64,8 +73,8 @@ class Panel:
 
     def type(self, name, text):
         self.desktop.click(*wait_for(lambda: self.find(name=name), name)[0]["at"])
-        for action in (["key", "ctrl+a"], ["type", "--delay", "1", text]):
-            subprocess.run(["xdotool", *action], env=self.desktop.environment, check=True)
+        wait_for(lambda: self.find(name=name, focused=True), f"the cursor in {name}")
+        self._xdotool("key", "ctrl+a", "type", "--delay", 1, text)
         wait_for(lambda: self.find(name=name, text=text), f"{text} in {name}")
 
     def task_pid(self):

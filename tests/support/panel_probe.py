@@ -6,6 +6,7 @@ Each line of standard input is an expression, and its value is printed as JSON a
 import json
 import sys
 import threading
+import time
 
 from PyQt5.QtCore import QObject, QPoint, pyqtSignal
 from PyQt5.QtGui import QDesktopServices
@@ -15,6 +16,7 @@ from forage_lab.cli import main
 
 ANSWER = "answer: "
 opened = []  # What would have gone to the browser.
+painted = []
 
 
 def window():
@@ -30,12 +32,26 @@ def describe(widget):
         "name": widget.accessibleName(),
         "button": isinstance(widget, QAbstractButton),
         "enabled": widget.isEnabled(),
+        "focused": widget.hasFocus(),
         "at": [centre.x() * scale, centre.y() * scale],
     }
 
 
 def widgets():
-    return [describe(widget) for widget in window().findChildren(QWidget) if widget.isVisible()]
+    """Those that are really on the screen, and not just about to be."""
+    shown = [widget for widget in window().findChildren(QWidget) if widget.isVisible()]
+    return [describe(widget) for widget in shown if widget.window().windowHandle().isExposed()]
+
+
+def time_paints():
+    """From now on, note in `painted` how much of the log was on the screen, and when."""
+
+    def note():
+        for _ in range(3):  # A chart's repaint is posted by another posted event.
+            QApplication.sendPostedEvents()
+        painted.append((window().desk.feed._tail._offset, time.perf_counter()))
+
+    window().desk.session_changed.connect(note)
 
 
 class Answerer(QObject):

@@ -26,8 +26,8 @@ _NOTHING: Any = None  # TOML has no null, so None can stand for a setting that i
 
 class Draft:
     def __init__(self, preset: str, settings: dict[str, Any] | None = None) -> None:
-        self.preset, self._base = preset, read_protocol_settings(preset)
-        self.settings = copy.deepcopy(settings or self._base)
+        self.preset, self._base = preset, _with_defaults(read_protocol_settings(preset))
+        self.settings = _with_defaults(settings or self._base)
 
     @classmethod
     def of(cls, study: StudyFolder) -> Self:
@@ -106,6 +106,13 @@ class Draft:
             shutil.copyfile(path, path.with_suffix(".toml.bak"))  # It may have someone's comments.
         text = tomli_w.dumps({"based_on": self.preset, **changes}, multiline_strings=True)
         write_atomically(path, _HEADING + text)
+
+
+def _with_defaults(settings: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return validate_protocol(settings).model_dump(mode="json", exclude_none=True)
+    except ForageLabError:  # The form is where it will be put right.
+        return settings
 
 
 def _parsed(text: str, *, is_list: bool) -> Any:

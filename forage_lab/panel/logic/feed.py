@@ -29,7 +29,6 @@ _PHASES = {
     "trial_start": "Between trials",
     "search_start": "Searching",
     "search_end": "Feedback",
-    "task_end": "Reading the debriefing",
 }
 _CHANGE_THE_SUMMARY = {"search_end", "mark", "task_end", "map_set"}
 
@@ -109,7 +108,14 @@ class Feed:
         return self._summary
 
     @property
+    def between_blocks(self) -> bool:
+        """Whether a page of text is showing, with trials still to come."""
+        return self._doing == _PHASES["screen"] and not self.outcome
+
+    @property
     def phase(self) -> str:
+        if self.outcome:
+            return "Reading the debriefing"
         if self.paused_by:
             return "Asking whether to stop" if self.paused_by == "escape" else "Paused"
         return "Pausing after this trial" if self.pause_wanted else self._doing
@@ -122,6 +128,12 @@ class Feed:
             return None
         last_end = next(e for e in reversed(self._events) if e["type"] == "search_end")
         return (last_end["t"] - self.trials[0].start["t"]) * (1 / summary.progress - 1)
+
+    @property
+    def last_words(self) -> list[str]:
+        """What the runner said beyond its opening notices, such as that a backup failed."""
+        said = read_messages(self.folder, self.header.kind).remarks.splitlines()
+        return [line for line in said if line not in self.notices]
 
     def why_it_ended(self, launch: Launch | None) -> str:
         """For a session whose runner has gone before the task's end."""

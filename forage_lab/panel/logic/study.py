@@ -21,15 +21,15 @@ from forage_lab.record.events import EVENTS_FILE
 from forage_lab.record.header import HEADER_FILE
 from forage_lab.study.enrolment import Enrolment
 from forage_lab.study.folders import (
-    next_free_id,
     root_for,
     session_folder,
     session_folders,
     study_of,
     used_ids,
 )
+from forage_lab.study.materials import PROTOCOL_FILE
+from forage_lab.study.roster import next_id
 
-PROTOCOL_FILE = "protocol.toml"
 OPTIONS_FILE = "panel.toml"
 
 
@@ -123,11 +123,11 @@ class StudyFolder:
         ) * bool(others)
 
     def next_id(self, kind: Kind = "real") -> str:
-        return next_free_id(root_for(self.path, kind), "" if kind == "real" else kind)
+        return next_id(self.path, pilot=kind == "pilot")
 
     def check(self, visitor: Visitor) -> None:
         """Raise if this visitor's session could not start."""
-        protocol, _ = self.protocol(), self.rig()
+        protocol, _ = load_protocol(*self._task(visitor)), self.rig()
         if visitor.participant in used_ids(root_for(self.path, visitor.kind)):
             raise ForageLabError(
                 f"The id {visitor.participant} is taken; the next free one is "
@@ -137,15 +137,13 @@ class StudyFolder:
 
     def start(self, visitor: Visitor) -> Launch:
         self.check(visitor)
-        protocol, task = self.protocol(), [str(self.protocol_file)]
-        if visitor.guessing and isinstance(protocol, SearchProtocol):
-            shared = protocol.model_dump(include={"maps", "n_maps", "map_px"})
-            task = ["map-guess", *(f"--set={key}={value}" for key, value in shared.items())]
+        source, overrides = self._task(visitor)
         return Launch(
             session_folder(root_for(self.path, visitor.kind), visitor.participant, 1),
             visitor.kind,
             "run",
-            *task,
+            source,
+            *(f"--set={override}" for override in overrides),
             f"--study={self.path}",
             f"--participant={visitor.participant}",
             f"--experimenter={visitor.experimenter}",
@@ -153,6 +151,14 @@ class StudyFolder:
             *(f"--demographic={key}={value}" for key, value in visitor.demographics.items()),
             *["--pilot"] * (visitor.kind == "pilot"),
         )
+
+    def _task(self, visitor: Visitor) -> tuple[str, list[str]]:
+        """The protocol that this visitor is given, and the changes to it."""
+        protocol = self.protocol()
+        if visitor.guessing and isinstance(protocol, SearchProtocol):
+            shared = protocol.model_dump(include={"maps", "n_maps", "map_px"})
+            return "map-guess", [f"{key}={value}" for key, value in shared.items()]
+        return str(self.protocol_file), []
 
     def report_folder(self, session: Path) -> Path:
         inside = session.is_relative_to(self.path)  # A rescue copy is not.

@@ -17,6 +17,7 @@ from forage_lab.panel.widgets.trial_view import TrialView
 
 _FIGURES = ("Trial", "Points", "Done", "Time so far", "Time left", "Predicted stop")
 _OUTCOMES = {"completed": "Completed", "time_limit": "Out of time", "quit": "Finished early"}
+_MOST_REMARKS = 4
 _BLIND = "The display and the observer are hidden, since they would give the condition away."
 
 
@@ -109,10 +110,10 @@ class LivePage(Page):
         self._what.setText("  ·  ".join(facts + ["simulated"] * bool(header.forager)))
         if self._blind:
             self._cover.show_message(_BLIND)
-        elif feed.trials and feed.phase != "Reading instructions":
+        elif feed.trials and not feed.between_blocks:
             self.view.show_trial(feed, len(feed.trials) - 1, feed.now)
         else:
-            self.view.show_message(feed, "The participant is not searching yet.")
+            self.view.show_message(feed, "The participant is reading the instructions.")
         left = feed.seconds_left if self.desk.running else None
         values = (
             feed.trials[-1].start["trial"] if feed.trials else "–",
@@ -142,15 +143,17 @@ class LivePage(Page):
     def _show_ending(self, feed: Feed) -> None:
         summary, launch = feed.summary, self.desk.launch
         if feed.outcome:
-            tone = "warn" if summary.exclusion else "pass"
+            remarks = feed.last_words[-_MOST_REMARKS:]
+            tone = "warn" if summary.exclusion or remarks else "pass"
             self.phase.say(_OUTCOMES[feed.outcome], tone)
             words = f"Payment due: {feed.protocol.payment.describe(summary.payment)}."
             words += f" Excluded: {summary.exclusion}." * bool(summary.exclusion)
+            words = "\n".join([words, *remarks])
         else:
             tone = "warn" if feed.session.status() == "stopped" else "fail"
             self.phase.say(feed.session.status().capitalize(), tone)
             words = f"{feed.why_it_ended(launch)} Every finished trial is saved: Resume carries on."
-        self.notice.say(" ".join([words, *feed.notices[-1:] * feed.rescued]), tone)
+        self.notice.say(words, tone)
 
     def _carry_on(self) -> None:
         if self.desk.feed:

@@ -11,6 +11,7 @@ from forage_lab.map_search.towns import recipe_names
 from forage_lab.panel.widgets import kit
 from forage_lab.panel.widgets.job import Job
 from forage_lab.panel.widgets.kit import STRETCH, button, card, column, label, row
+from forage_lab.study.materials import MAPS_FOLDER
 
 _WIDTH_PX = 370
 
@@ -20,11 +21,13 @@ class MapSets(QWidget):
 
     def __init__(self, study: Path) -> None:
         super().__init__()
-        self._home = study / "maps"
+        self._home = study / MAPS_FOLDER
         self._current = label()
         self._recipe = kit.Choice({name: name for name in recipe_names()})
         self._imagery = kit.entry("Imagery: a file, folder or URL")
         self._targets = kit.entry("Targets: table, GeoJSON or OSM")
+        self._imagery.setAccessibleName("Imagery")
+        self._targets.setAccessibleName("Targets")
         self._target_name = kit.entry("What to find, such as tree")
         choose = button("Choose a folder…", self._choose)
         generate, bring = button("Generate", self._generate), button("Import", self._import)
