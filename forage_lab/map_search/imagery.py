@@ -23,7 +23,9 @@ BEYOND_MAP = (40, 40, 40)
 def write_imagery(image: Image.Image, path: Path) -> None:
     """Store a square RGB image at every zoom level for which it has detail."""
     deepest = next((zoom for zoom in ZOOMS if zoom * MAP_PX >= image.width), ZOOMS[-1])
-    level = image.resize((deepest * MAP_PX,) * 2, Image.Resampling.LANCZOS)
+    size = (deepest * MAP_PX,) * 2
+    # Resizing to the same size would still copy a quarter of a gigabyte.
+    level = image if image.size == size else image.resize(size, Image.Resampling.LANCZOS)
     draft = path.with_suffix(".part")
     with zipfile.ZipFile(draft, "w") as archive:
         for zoom in reversed(ZOOMS[: ZOOMS.index(deepest) + 1]):

@@ -155,8 +155,9 @@ def _cloud_filter(shape: tuple[int, int], slope: float) -> Floats:
 
 
 def _mean_under(grid: Floats, centres: Floats, settings: DisplaySettings) -> Floats:
-    samples = ((np.arange(8) + 0.5) / 8 - 0.5) * settings.item_deg
-    width, height = settings.field_deg
-    columns = ((centres[:, :1] + samples) / width * grid.shape[1]).astype(int)
-    rows = ((centres[:, 1:] + samples) / height * grid.shape[0]).astype(int)
-    return grid[rows[:, :, None], columns[:, None, :]].mean(axis=(1, 2))
+    def shares(axis: int, cells: int) -> Floats:
+        """For each item, the share of its side that lies in each cell along one axis."""
+        edges = np.linspace(0, settings.field_deg[axis], cells + 1) - centres[:, axis, None]
+        return np.diff(np.clip(edges / settings.item_deg, -0.5, 0.5))
+
+    return ((shares(1, grid.shape[0]) @ grid) * shares(0, grid.shape[1])).sum(axis=1)

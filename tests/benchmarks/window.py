@@ -1,0 +1,148 @@
+"""What the real window costs, measured from inside a session that a simulated participant plays.
+
+python -m tests.benchmarks.window timing      feedback duration and the observer, in real time
+python -m tests.benchmarks.window tl          a 2,000-point session, clock sped up
+python -m tests.benchmarks.window maps        50 built-in maps, clock sped up; draws them if need be
+"""
+
+import os
+import resource
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from forage_lab.catalog import PARADIGMS, load_protocol
+from forage_lab.record import read_session
+from forage_lab.runner.session import SessionRunner
+from forage_lab.runner.stage import ASSUMED_RIG, ASSUMED_SIZE
+from forage_lab.scene import Scene
+from forage_lab.script import Click, Key
+from forage_lab.study.enrolment import Enrolment
+from forage_lab.window.screens import virtual_screen
+
+FRAME_MS = 1000 / 60
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+
+
+class Probe:
+    """Wraps the real stage, and keeps milliseconds by what they were spent on."""
+
+    def __init__(self, stage):
+        self._stage, self.ms, self.memory = stage, defaultdict(list), []
+        self._woke, self._answering = 0.0, False
+
+    def __getattr__(self, name):
+        return getattr(self._stage, name)
+
+    def listen(self, until):
+        received = self._stage.listen(until)
+        self._woke = time.perf_counter()
+        return received
+
+    def prepare(self, scene):
+        self._timed("prepare", time.perf_counter(), self._stage.prepare, scene)
+
+    def show(self, scene, at=None):
+        if not self._answering:
+            return self._stage.show(scene, at)
+        self._answering = False
+        onset = self._timed("response", self._woke, self._stage.show, scene)
+        # The baseline: the display or overview alone, with the sidebar's stimuli left ready.
+        self._stage.prepare(scene)
+        self._timed("bare", time.perf_counter(), self._stage.show, Scene(scene.shapes[:1]))
+        return onset
+
+    def watch(self, event):
+        if event["type"] == "prediction":
+            self._timed("step", self._woke, lambda: None)
+        elif event["type"] == "search_end":
+            self.memory.append(resident_mb())
+        if event["type"] != "prediction":
+            self._answering = event["type"] in ("click", "zoom")
+
+    def _timed(self, name, since, action, *arguments):
+        result = action(*arguments)
+        self.ms[name].append(1000 * (time.perf_counter() - since))
+        return result
+
+
+class Zooming:
+    """A simulated searcher who also goes through the zoom levels at the end of each map."""
+
+    def __init__(self, setup):
+        self._searcher = PARADIGMS["map-search"].foragers["ideal"](setup)
+
+    def react(self, event):
+        presses = list(self._searcher.react(event))
+        if event["type"] == "search_start":
+            done = presses.pop()
+            presses += [Key(done.t + i, key) for i, key in enumerate("+---++")]
+            presses.append(Click(done.t + 6, done.x, done.y))
+        return presses
+
+
+def play(preset, settings, speed, condition, forager=None):
+    from forage_lab.window.stage import WindowStage
+
+    protocol = load_protocol(preset, settings)
+    PARADIGMS[protocol.paradigm].prepare(protocol, lambda done, total: None)
+    with tempfile.TemporaryDirectory() as study:
+        enrolment = Enrolment(Path(study), protocol, "1", "simulated", "human-like", condition, 1)
+        with (
+            WindowStage(ASSUMED_RIG, protocol.text, speed) as stage,
+            enrolment.create(ASSUMED_RIG) as recorder,
+        ):
+            probe = Probe(stage)
+            SessionRunner(recorder, probe, watch=probe.watch, forager=forager).run()
+        return probe, read_session(recorder.folder)
+
+
+def spread(values):
+    median, p99 = np.percentile(values, [50, 99])
+    return f"median {median:.2f}, p99 {p99:.2f} ms (n = {len(values)})"
+
+
+def timing():
+    from forage_lab.tl_search.trials import read_trials
+
+    probe, session = play("tl-search", ["practice_points=0", "goal_points=120"], 1, "75")
+    errors = [abs(t.feedback_time - 3) * 1000 for t in read_trials(session) if t.feedback_time]
+    print(f"feedback duration error: worst {max(errors):.2f} ms of {len(errors)} trials, ", end="")
+    print(f"{max(errors) / FRAME_MS:.2f} frames at 60 Hz (goal: within one)")
+    print(f"T/L observer step, logging included: {spread(probe.ms['step'])} (goal: under 1 ms)")
+    probe, _ = play("map-search-2", ["maps=towns-demo", "n_maps=1"], 1, "offset")
+    print(f"map observer step, logging included: {spread(probe.ms['step'])}")
+
+
+def endurance(probe, session):
+    print(f"{len(session.trials)} trials, {session.status()}")
+    for name, values in (
+        ("memory, MB", probe.memory),
+        ("press to redrawn, ms", probe.ms["response"]),
+    ):
+        first, *_, last = (np.median(part) for part in np.array_split(values, 5))
+        print(f"{name}: first fifth {first:.1f}, last fifth {last:.1f}, ratio {last / first:.2f}")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
+    print(f"slowest display to prepare: {max(probe.ms['prepare']):.0f} ms")
+    response, bare = (np.percentile(probe.ms[name], 99) for name in ("response", "bare"))
+    print(f"press to redrawn: {spread(probe.ms['response'])}")
+    print(f"the picture alone: {spread(probe.ms['bare'])}")
+    print(f"p99 above the picture alone: {(response - bare) / FRAME_MS:.2f} frames at 60 Hz")
+
+
+BENCHMARKS = {
+    "timing": timing,
+    "tl": lambda: endurance(*play("tl-search", ["time_limit_min=600"], 60, "50")),
+    "maps": lambda: endurance(*play("map-search-1", [], 60, "offset", Zooming)),
+}
+
+if __name__ == "__main__":
+    with virtual_screen(ASSUMED_SIZE) as os.environ["DISPLAY"]:
+        BENCHMARKS[sys.argv[1]]()
