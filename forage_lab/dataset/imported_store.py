@@ -122,8 +122,13 @@ def read_import(folder: Path) -> Import:
 
 def _read(path: Path, columns: tuple[Column, ...]) -> pd.DataFrame:
     table = read_table(path, columns)
-    values = {
-        name: (table.text if name in _TEXTS else table.numbers)(name, allow_blank=True)
-        for name in table.headings
-    }
-    return pd.DataFrame(values | {"trial": table.integers("trial")})
+    cells = pd.DataFrame({n: table.text(n, allow_blank=True) for n in table.headings}, dtype=str)
+    # Our own decimal mark is always a point, so none of the reader's doubts apply.
+    numbers = {name: float for name in cells if name not in _TEXTS}
+    try:
+        values = cells.replace({name: {"": "nan"} for name in numbers}).astype(numbers)
+        return values.astype({"trial": int})
+    except ValueError as error:
+        raise ForageLabError(
+            f"{path} was changed after the import ({error}). Remove its folder and import again."
+        ) from None

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -155,7 +156,7 @@ def read_table(
 
 
 def _key(heading: str) -> str:
-    return re.sub(r"[\s_.:#*()\[\]-]", "", heading).casefold()
+    return re.sub(r"[\s_.:#*()\[\]-]", "", unicodedata.normalize("NFKC", heading)).casefold()
 
 
 class _Wanted:
@@ -170,7 +171,9 @@ class _Wanted:
             )
         self.required = [c.name for c in columns if c.required or c.name in mapping]
         self.headings = {
-            c.name: (mapping[c.name],) if c.name in mapping else (c.name, *c.aliases)
+            c.name: (mapping[c.name],)
+            if c.name in mapping
+            else tuple(dict.fromkeys((c.name, *c.aliases)))
             for c in columns
         }
         self._mapping = mapping

@@ -18,6 +18,7 @@ from forage_lab.exchange.export import export_study, workbook
 from forage_lab.exchange.export.labels import unique_labels
 from forage_lab.exchange.trials import import_trials
 from forage_lab.runner.simulation import simulate
+from forage_lab.study.amending import exclude
 from tests.support.mapsets import plain_map_set
 
 SHORT_TL = ["practice_points=15", "goal_points=60"]
@@ -70,6 +71,7 @@ def tl_study(tmp_path_factory):
         )
         with (session / "events.jsonl").open("a", encoding="utf-8") as log:
             log.write('{"type": "note", "t": 9999, "text": "SECRET cough"}\n')
+    exclude(study, "P01", "SECRET reason")
     broken = sessions[3] / "events.jsonl"
     lines = broken.read_text(encoding="utf-8").splitlines(keepends=True)
     onset = next(n for n, line in enumerate(lines) if "search_start" in line)
@@ -180,7 +182,7 @@ def test_the_workbook_holds_the_studys_tables(map_study, tmp_path):
 @pytest.mark.parametrize("format", ["bids", "xlsx"])
 def test_private_details_are_left_out_unless_asked_for(tl_study, map_study, tmp_path, format):
     for study, details in [
-        (tl_study, [*SECRETS.values(), "SECRET cough", "sub-sim001/ses-01"]),
+        (tl_study, [*SECRETS.values(), "SECRET cough", "SECRET reason", "sub-sim001/ses-01"]),
         (map_study, ["SECRET-drive"]),
     ]:
         out = tmp_path / study.name

@@ -1,6 +1,5 @@
 import shutil
 
-import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -9,6 +8,7 @@ from forage_lab.dataset import load_study
 from forage_lab.errors import ForageLabError
 from forage_lab.exchange.trials import import_trials
 from forage_lab.exchange.trials.units import unit_in
+from forage_lab.study.withdrawal import withdraw
 
 TRIALS = """\
 participant,condition,trial,search_time,targets
@@ -98,6 +98,9 @@ def test_headings_name_their_unit(heading, unit):
         (TRIALS + "007,rich,3,-3,0\n", None, {}, r"row 5: .*negative"),
         (TRIALS + "na,poor,2,3,0\n", None, {}, r'row 5: participant is "na". .*has "NA"'),
         (TRIALS + "NA,Poor,2,3,0\n", None, {}, r'row 5: condition is "Poor"'),
+        (TRIALS + "NA,poor.,2,3,0\n", None, {}, r'row 5: condition is "poor."'),
+        (TRIALS + "ＮＡ,poor,2,3,0\n", None, {}, r'row 5: participant .*has "NA"'),
+        (TRIALS + "N\tA,poor,2,3,0\n", None, {}, r"row 5: .*control character"),
         (TRIALS + "NA,poor,2,3,1.5\n", None, {}, r"row 5: targets .*whole number"),
         (TRIALS + "NA,poor,2,3,\n", None, {}, r"row 5: targets is empty"),
         (TRIALS + "007,poor,1,3,0\n", FINDS, {}, r"needs the condition of each find"),
@@ -126,6 +129,16 @@ def test_inconsistent_input_is_refused_and_leaves_nothing(
     with pytest.raises(ForageLabError, match=message):
         bring(trials, finds, **options)
     assert not study.exists()
+
+
+def test_an_accent_saved_on_a_mac_matches_one_saved_on_windows(bring, study):
+    bring(TRIALS.replace("NA", "Jos\u00e9"), FINDS.replace("NA", "Jose\u0301"))
+    assert load_study(study).trials["found"].tolist() == [2, 0, 1]
+
+
+def test_a_comma_in_a_condition_does_not_change_stored_times(bring, study):
+    bring("sub;condition;search_time\na;1,5;12,345\n")
+    assert load_study(study).trials["search_time"].tolist() == [12.345]
 
 
 def test_long_searches_are_accepted_once_their_unit_is_confirmed(bring, study):
@@ -191,15 +204,22 @@ def test_a_study_copied_twice_into_one_folder_counts_once(bring, study):
     assert len(load_study(study.parent).trials) == 3
 
 
-def test_a_withdrawn_person_leaves_no_trace_and_does_not_come_back(bring, study):
-    folder = bring(TRIALS.replace("NA", "zoe"), FINDS.replace("NA", "zoe")).folder
-    for path in folder.glob("*.csv"):
-        table = pd.read_csv(path, dtype=str, keep_default_na=False)
-        table[table["participant"] != "zoe"].to_csv(path, index=False)
-    outcome = bring(TRIALS.replace("NA", "zoe"), FINDS.replace("NA", "zoe"), travel=3)
-    assert "withdrawn" in outcome.cautions[0]
-    assert not any(b"zoe" in content for content in snapshot(study).values())
+@pytest.mark.parametrize("added", ["", "new,poor,1,5,0\n"])
+def test_a_withdrawn_person_leaves_no_trace_and_does_not_come_back(bring, study, added):
+    trials, finds = TRIALS.replace("NA", "zoe"), FINDS.replace("NA", "zoe")
+    bring(trials, finds)
+    withdraw(study, "zoe")
     assert load_study(study).participants["participant"].tolist() == ["007"]
+    assert "withdrew, and stay out: 1." in " ".join(bring(trials + added, finds, travel=3).cautions)
+    assert not any(b"zoe" in content for content in snapshot(study).values())
+    assert len(load_study(study).cohort().trials) == 2 + bool(added)
+
+
+def test_a_stranger_with_a_withdrawn_id_is_kept_with_a_caution(bring, study):
+    bring()
+    withdraw(study, "007")
+    assert "withdrew under the id 007" in bring("sub,search_time\n007,5\n").cautions[0]
+    assert "007" in load_study(study).participants["participant"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -207,6 +227,7 @@ def test_a_withdrawn_person_leaves_no_trace_and_does_not_come_back(bring, study)
     [
         ("import.json", '"format_version": 1', '"format_version": 2', "newer"),
         ("import.json", "{", "", "cannot be used"),
+        ("trials.csv", "12.5", "long", "changed after the import"),
         ("finds.csv", '"NA"', '"nobody"', "changed after the import"),
     ],
 )

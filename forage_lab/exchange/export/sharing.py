@@ -18,6 +18,7 @@ _IDENTIFYING_QUESTION = re.compile(
     r"name|initials|mail|phone|address|post_?code|zip|birth|born|date|note|comment|remark"
     r"|(?<![a-z])(?:id|dob)(?![a-z])"
 )
+_TYPED_REASON = re.compile(r"(?<=by amendment) \(.*", re.DOTALL)
 NOT_REAL = ("simulated", "demo", "pilot")
 
 
@@ -70,6 +71,8 @@ def _shared(cohort: Cohort, private: bool) -> Cohort:
         rows = table[~table["participant"].isin(copies)]
         # A session of any kind may have been played by a program, and its rows must say so.
         rows = rows.assign(kind=cohort.label or "real")
+        if "exclusion" in rows and not private:
+            rows["exclusion"] = rows["exclusion"].str.replace(_TYPED_REASON, "", regex=True)
         tables[name] = rows[[column.name for column in columns[name]]]
     return replace(cohort, tables=tables, columns=columns)
 

@@ -1,5 +1,6 @@
 """The columns that an import understands, and checks that any table of them must pass."""
 
+import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -66,19 +67,27 @@ def refuse(table: Table, name: str, wrong: ArrayLike, remedy: str) -> None:
 
 
 def read_names(table: Table, name: str) -> pd.Series:
-    """Ids or conditions. Two that differ only in case may be one or two, so they are refused."""
-    names = pd.Series(table.text(name), dtype=str)
+    """Ids or conditions. Two that hardly differ may be one or two, so they are refused."""
+    names = pd.Series(table.text(name), dtype=str).str.normalize("NFC")  # Macs split é in two.
     too_long = names.str.len() > LONGEST_NAME
     refuse(table, name, too_long, f"Shorten it to at most {LONGEST_NAME} characters.")
-    refuse(table, name, ~names.map(str.isprintable).astype(bool), "Remove its tab or line break.")
-    first = names.groupby(names.str.casefold()).transform("first")
+    remedy = "Remove its tab, line break or other control character."
+    refuse(table, name, names.str.contains(r"[\x00-\x1f]"), remedy)
+    first = names.groupby(names.map({name: _likeness(name) for name in set(names)})).transform(
+        "first"
+    )
     if (variant := names != first).any():
         remedy = (
             f'An earlier row has "{first[variant].iloc[0]}". If they are the same, spell them '
-            "alike; if not, make them differ by more than letter case."
+            "alike; if not, make them differ by more than letter case or a full stop."
         )
         refuse(table, name, variant, remedy)
     return names
+
+
+def _likeness(name: str) -> str:
+    visible = filter(str.isprintable, unicodedata.normalize("NFKC", name))
+    return " ".join("".join(visible).casefold().rstrip(".").split())
 
 
 def read_keys(table: Table) -> pd.DataFrame:

@@ -20,6 +20,7 @@ from forage_lab.exchange.trials.find_table import FindTable, read_find_table
 from forage_lab.exchange.trials.trial_table import TrialTable, read_trial_table
 from forage_lab.exchange.trials.units import WORDS, Unit
 from forage_lab.files import write_atomically
+from forage_lab.study.withdrawn import Withdrawn
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,21 @@ def import_trials(
         finds.rows if finds else None,
     )
     cautions = list(new.description.cautions)
-    replaced = [old for old in _earlier_imports(study) if new.replaces(old)]
-    for old in replaced:
-        if old.description.fingerprint == new.description.fingerprint:
-            new = _only(new, set(old.trials["participant"]))
-    if withdrawn := trials.rows["participant"].nunique() - len(new.people):
-        cautions.append(f"Participants withdrawn from the earlier import stay out: {withdrawn}.")
+    earlier = _earlier_imports(study)
+    related = [old for old in earlier if new.replaces(old) or new.people & old.people]
+    # Only in data that were here before is a withdrawn id known to be the same person.
+    withdrawn = set(filter(Withdrawn.of(study).has_id, set(new.trials["participant"])))
+    if withdrawn and related:
+        new = _without(new, withdrawn)
+        cautions.append(f"Participants who withdrew, and stay out: {len(withdrawn)}.")
+    elif withdrawn:
+        cautions.append(
+            f"Someone withdrew under the id {', '.join(sorted(withdrawn))}. If this is the same "
+            "person, run forage-lab withdraw again."
+        )
+    replaced = [old for old in related if new.replaces(old)]
+    if len(related) > len(replaced):
+        cautions.append("Some of these people are in another import of this study too.")
     summary = _summary(new, trials)
     if replaced and _same(new, replaced[0]):
         return ImportOutcome(replaced[0].folder, False, summary, cautions)
@@ -115,9 +125,9 @@ def _earlier_imports(study: Path) -> list[Import]:
     return newest_first(imports)
 
 
-def _only(new: Import, people: set[str]) -> Import:
-    trials = new.trials[new.trials["participant"].isin(people)]
-    finds = None if new.finds is None else new.finds[new.finds["participant"].isin(people)]
+def _without(new: Import, people: set[str]) -> Import:
+    trials = new.trials[~new.trials["participant"].isin(people)]
+    finds = None if new.finds is None else new.finds[~new.finds["participant"].isin(people)]
     return replace(new, trials=trials, finds=finds)
 
 

@@ -1,8 +1,11 @@
 """One measure across conditions: its table, its figure and its ANOVA."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from scipy import stats
 
 from forage_lab.dataset import Cohort
@@ -43,7 +46,9 @@ def describe_means(cohort: Cohort, means: pd.DataFrame, unit: str) -> str:
     return text + where * has(cohort, "condition")
 
 
-def draw_people(panel: Axes, cohort: Cohort, people: pd.DataFrame, measure: str) -> None:
+def draw_people(
+    figure: Figure, panel: Axes, cohort: Cohort, people: pd.DataFrame, measure: str
+) -> None:
     """Each participant as a dot, joined across conditions, beside the mean and its interval."""
     means, styles = by_condition(cohort, people, measure), condition_styles(cohort.conditions)
     wide = people.pivot(index="participant", columns="condition", values=measure)[means.index]
@@ -56,9 +61,24 @@ def draw_people(panel: Axes, cohort: Cohort, people: pd.DataFrame, measure: str)
     panel.errorbar(places + 2 * _SPREAD, means["mean"], means["margin"], fmt="o", color="black")
     panel.set_xticks(places, means.index)
     if sum(map(len, means.index)) > 30:
-        panel.set_xticks(places, means.index.str[:20], rotation=30, ha="right")
+        panel.set_xticks(places, means.index.map(_short), rotation=90)
+        figure.set_figheight(figure.get_figheight() + 1)
     panel.set(xlabel="Condition", xlim=(-0.5, len(means) - 0.4))
     panel.set_ylim(0, 1.04 * panel.get_ylim()[1])
+
+
+def add_legend(figure: Figure, panel: Axes) -> None:
+    """Name the panel's conditions under the figure, which grows to hold however many there are."""
+    handles, names = panel.get_legend_handles_labels()
+    if len(names) > 1:
+        across = int(figure.get_figwidth() / 1.7)
+        figure.set_figheight(figure.get_figheight() + 0.18 * (1 + math.ceil(len(names) / across)))
+        labels = [_short(name.removeprefix("Condition ")) for name in names]
+        figure.legend(handles, labels, title="Condition", loc="outside lower center", ncols=across)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 20 else f"{name[:11]}…{name[-8:]}"
 
 
 def add_anova(

@@ -2,6 +2,7 @@
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from forage_lab.dataset import Cohort
@@ -31,7 +32,7 @@ def section(cohort: Cohort) -> Section:
         described = comparison.describe_means(cohort, overall, "s")
         figure, (panel,) = new_figure(width=ONE_COLUMN, height=2.9)
         draw_by_finds(panel, cohort, OBSERVED)
-        label_by_finds(panel, cohort)
+        label_by_finds(figure, panel)
         caption = f"Time from the last find, or from the start if none, to leaving. {POINTS}"
         table = _points(cohort, OBSERVED).drop(columns="common")
         table.columns = ["Condition", "Found", "Participants", "Mean (s)", "SE"]
@@ -49,18 +50,17 @@ def draw_by_finds(panel: Axes, cohort: Cohort, measure: str) -> None:
     points = _points(cohort, measure).query("common")
     for name, style in condition_styles(cohort.conditions).items():
         if len(own := points[points["condition"] == name]):
-            label = f"Condition {name:.20}"
+            label = f"Condition {name}"
             panel.errorbar(own["found"], own["mean"], own["sem"].fillna(0), label=label, **style)
     panel.set_xlabel("Targets found")
     panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
-def label_by_finds(panel: Axes, cohort: Cohort) -> None:
+def label_by_finds(figure: Figure, panel: Axes) -> None:
     """Call this last: it fixes the limits of the axis."""
     panel.set_ylabel("Giving-up time (s)")
     panel.set_ylim(bottom=0)
-    if len(cohort.conditions) > 1 and panel.containers:
-        panel.legend()
+    comparison.add_legend(figure, panel)
 
 
 def _points(cohort: Cohort, measure: str) -> pd.DataFrame:

@@ -49,15 +49,14 @@ def section(cohort: Cohort) -> Section:
 
 def _figure(cohort: Cohort, people: pd.DataFrame) -> Figure:
     figure, (means, spread) = new_figure(1, 2, height=2.9)
-    comparison.draw_people(means, cohort, people, MEASURE)
+    comparison.draw_people(figure, means, cohort, people, MEASURE)
     means.set_ylabel("Mean leaving time (s)")
     trials = cohort.analysed_trials
     for name, style in condition_styles(cohort.conditions).items():
         if len(times := trials.loc[trials["condition"] == name, MEASURE]):
-            spread.ecdf(times, label=f"Condition {name:.20}", markevery=0.15, **style)
+            spread.ecdf(times, label=f"Condition {name}", markevery=0.15, **style)
     spread.set(xlabel="Leaving time (s)", ylabel="Proportion of searches ended", ylim=(0, 1.02))
     spread.set_xlim(left=0)
-    if len(cohort.conditions) > 1:
-        spread.legend(loc="lower right", ncols=1 + (len(cohort.conditions) > 10))
+    comparison.add_legend(figure, spread)
     title_panels([means, spread], ["Participants", "Searches"])
     return figure

@@ -101,7 +101,7 @@ def _plot(cohort: Cohort) -> Plot:
     figure, axes = new_figure(1, 2, height=2.9, sharex=True, sharey=True)
     for panel, measure in zip(axes, (OBSERVED, IDEAL), strict=True):
         draw_by_finds(panel, cohort, measure)
-    label_by_finds(axes[0], cohort)
+    label_by_finds(figure, axes[0])
     title_panels(axes, ["Observed", "Ideal observer"])
     caption = f"The observer ran on each trial's own finds. {POINTS}"
     return Plot("ideal-observer", "Giving-up times beside the ideal observer's", caption, figure)

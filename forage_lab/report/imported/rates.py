@@ -51,7 +51,7 @@ def _add_rates(section: Section, cohort: Cohort) -> None:
     means = comparison.by_condition(cohort, people, "rate")
     section.results["rate_by_condition"] = means["mean"]
     figure, (panel,) = new_figure(width=ONE_COLUMN)
-    comparison.draw_people(panel, cohort, people, "rate")
+    comparison.draw_people(figure, panel, cohort, people, "rate")
     panel.set_ylabel(f"Γ ({RATE_UNIT})")
     caption = (
         "Targets found for each second of search and of travel between searches "
