@@ -5,27 +5,62 @@ import sys
 
 import typer
 
-from forage_lab.cli import analyze, demo, maps, maps_import, protocols, sessions
+from forage_lab.cli import (
+    analyze,
+    booths,
+    demo,
+    ethics,
+    exchange,
+    maps,
+    maps_check,
+    maps_import,
+    panel,
+    power,
+    protocols,
+    rig,
+    self_test,
+    sessions,
+)
 from forage_lab.errors import ForageLabError
 
 app = typer.Typer(
-    help="Run and analyse experiments on when people stop searching.",
-    no_args_is_help=True,
+    help="Run and analyse experiments on when people stop searching. "
+    "With no command, opens the control panel.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback(invoke_without_command=True)(panel.panel_by_default)
 app.command()(demo.demo)
+app.command()(panel.panel)
+app.command()(rig.check_rig)
 app.command()(sessions.run)
 app.command()(sessions.resume)
 app.command()(sessions.simulate)
+app.command()(panel.replay)
 app.command()(analyze.analyze)
+app.command("import")(exchange.import_trials)
+app.command()(exchange.export)
+app.command()(power.power)
 app.command()(protocols.protocol)
+app.command()(booths.status)
+app.command()(booths.collect)
+app.command()(booths.watch)
+app.command()(ethics.freeze)
+app.command()(ethics.withdraw)
+app.command()(self_test.self_test)
+app.command()(self_test.shortcut)
+app.add_typer(booths.app, name="booths")
+app.add_typer(ethics.amend, name="amend")
+app.command(hidden=True)(demo.demo_session)
+app.command(hidden=True)(panel.roster)
 
 maps_app = typer.Typer(help="Make map sets, and give them priors.", no_args_is_help=True)
 maps_app.command()(maps.generate)
 maps_app.command("import")(maps_import.import_maps)
 maps_app.command()(maps.guesses)
+maps_app.command()(maps_check.check)
+maps_app.command()(maps_check.edit)
 app.add_typer(maps_app, name="maps")
 
 
