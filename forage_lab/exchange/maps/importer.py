@@ -2,16 +2,15 @@
 
 import math
 import re
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from forage_lab.errors import ForageLabError
+from forage_lab.exchange.drafts import draft_of
 from forage_lab.exchange.maps import cutting, examples
 from forage_lab.exchange.maps.cutting import Cut
 from forage_lab.exchange.maps.opening import open_sources
@@ -53,26 +52,13 @@ def import_map_set(
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise ForageLabError(f"{out} already exists and is left as it is. Choose a new --out.")
         importer = _Importer(imagery, targets, settings or ImportSettings())
-        with _draft_of(out) as draft:
+        with draft_of(out, INDEX_FILE) as draft:
             importer.write(draft, out.resolve().name, progress)
     except OSError as error:
         raise ForageLabError(
             f"The import stopped: {error}. Check the path, your rights to it and the free space."
         ) from error
     return MapSet.load(out), importer.report
-
-
-@contextmanager
-def _draft_of(out: Path) -> Iterator[Path]:
-    """A scratch folder whose content moves to `out` if the block succeeds."""
-    parent = out.resolve().parent
-    parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".importing-", dir=parent) as scratch:
-        yield Path(scratch)
-        out.mkdir(exist_ok=True)
-        # The index goes last, since it is what makes a folder a set.
-        for path in sorted(Path(scratch).iterdir(), key=lambda path: path.name == INDEX_FILE):
-            path.rename(out / path.name)
 
 
 class _Importer:
