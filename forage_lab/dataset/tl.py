@@ -36,7 +36,7 @@ IDEAL_STOP_TIME = Column(
     "ideal_stop_time",
     "s",
     "The report's prediction of giving_up_time: the ideal observer's, from rate. "
-    "Empty if that is 0, or the trial has no end.",
+    "Empty if Π never falls below it, as when it is 0, or if the trial has no end.",
 )
 
 
@@ -68,7 +68,19 @@ def _rows(protocol: TLProtocol, session: Session) -> SessionRows:
         "miss_rate": 1 - found / targets if targets else None,
         "rate": found / seconds if usable else None,
     }
+    rows = sorted([*rows, *_headless_trials(session)], key=lambda row: row["trial"])
     return SessionRows(rows, {"finds": finds}, participant)
+
+
+def _headless_trials(session: Session) -> Iterator[Row]:
+    """Trials whose `trial_start` line is damaged, and of which only the end can be read."""
+    listed = {trial.start["trial"] for trial in session.trials}
+    for end in session.events:
+        if end["type"] == "search_end" and end["trial"] not in listed:
+            known = {
+                name: end[name] for name in ("trial", "block", "condition", "targets", "found")
+            }
+            yield known | {"practice": end["block"] == 0, "exclusion": "damaged"}
 
 
 def _trial_row(trial: Trial, n_items: int, travel: float) -> Row:

@@ -175,7 +175,10 @@ def _pingouins_noise_hidden() -> Iterator[None]:
     """It uses pandas in a deprecated way, and its sphericity test, unused here, divides by zero."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.filterwarnings("ignore", "The inplace keyword")
-        yield
+        try:
+            yield
+        except ZeroDivisionError:  # With three levels and one degree of freedom to spare.
+            raise CannotRun("it needs more participants with data in every cell") from None
 
 
 def _repeated(data: pd.DataFrame, measure: str, factor: str) -> FTest:

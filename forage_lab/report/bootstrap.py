@@ -12,14 +12,18 @@ FEWEST_PARTICIPANTS = 6
 SEED = 2012  # Fixed, so that the same data always give the same report.
 
 
+def require_participants(count: int) -> None:
+    if count < FEWEST_PARTICIPANTS:
+        raise CannotRun(f"it needs {FEWEST_PARTICIPANTS} participants, and has {count}")
+
+
 def resample_participants(groups: ArrayLike, resamples: int = RESAMPLES) -> Floats:
     """How often each participant (a column) is drawn in each resample (a row).
 
     `groups` has each one's condition. Conditions keep their sizes, unless one has a single member.
     """
     codes = pd.factorize(np.asarray(groups))[0]
-    if len(codes) < FEWEST_PARTICIPANTS:
-        raise CannotRun(f"it needs {FEWEST_PARTICIPANTS} participants, and there are {len(codes)}")
+    require_participants(len(codes))
     if np.bincount(codes).min() < 2:
         codes = np.zeros_like(codes)
     rng, weights = np.random.default_rng(SEED), np.zeros((resamples, len(codes)))

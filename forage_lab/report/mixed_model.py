@@ -26,8 +26,9 @@ def mixed_model_tests(data: pd.DataFrame, measure: str, factor: str) -> list[Lik
     Each main effect is tested beside the other, and the interaction beside both.
     """
     n = data["participant"].nunique()
-    if n < 2 * data["condition"].nunique() and len(data.groupby(["participant", "condition"])) == n:
-        raise CannotRun("it needs two participants for each condition")
+    between = data.groupby(["participant", "condition"]).ngroups == n
+    if between and n < data["condition"].nunique() + 2:
+        raise CannotRun("it needs at least two more participants than conditions")
     condition, level = (pd.get_dummies(data[name]) for name in ("condition", factor))
     cell = pd.get_dummies(data.groupby(["condition", factor]).ngroup())
     if n < 3 or len(data) - cell.shape[1] <= n:

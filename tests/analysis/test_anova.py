@@ -92,6 +92,11 @@ def test_thin_data_are_refused_with_a_reason(data, reason):
         linear_trend(data.query("found == 0"), "y", ORDER)
 
 
+def test_two_people_are_too_few_for_three_repeated_conditions():
+    with pytest.raises(CannotRun, match="more participants"):
+        one_way(cells((2, 2, 2), within=True).query("found == 0"), "y", within=True)
+
+
 def test_the_papers_correlations_give_its_z():
     # It prints r = .42 and .59, r² = .17 and .34, and Z = 14.1.
     assert fisher_z(0.42, 0.59, 7473) == pytest.approx(14.1, abs=0.05)

@@ -10,10 +10,20 @@ import pytest
 
 from forage_lab import api
 from forage_lab.model import homogeneity_priors
+from forage_lab.report import registry
+from forage_lab.report.tl import results as tl_results
 from forage_lab.runner.simulation import simulate
 from tests.support.studies import clone, crash_in_trial, events_of, write_events
 
 SHORT = ["practice_points=0", "goal_points=300"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _only_the_papers_analyses():
+    """The sections that go beyond the paper are slow, and have their own tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(registry.RESULTS, "tl-search", [tl_results.sections])
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +80,7 @@ def test_simulated_data_are_called_so_on_every_figure(results):
     assert "9 simulated participants" in results.results["methods"]["text"][0]
 
 
+@pytest.mark.long
 def test_ideal_foragers_show_the_crossover_and_match_the_live_observer(tmp_path):
     found = analysed(tmp_path, 9, ["practice_points=0", "goal_points=600"], "ideal")
     means = found.tables["stopping.means"].set_index(["Found", "Condition"])["Observed"]
@@ -127,6 +138,16 @@ def test_with_no_finished_trial_the_report_says_there_is_no_result(tmp_path, tl_
     found = api.run_analyses(api.load_study(tmp_path))
     assert found.findings[0].startswith("There is no result")
     assert not found.figures
+
+
+@pytest.mark.long
+def test_the_manuals_example_runs(tl_study, tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "analysis.md").read_text(encoding="utf-8")
+    example = manual.split("```python")[1].split("```")[0]
+    monkeypatch.chdir(tmp_path)
+    exec(example.replace('"my-study"', repr(str(tl_study))), {})
+    assert "\n10.5\n" in capsys.readouterr().out  # The reference value for that trial.
+    assert (tmp_path / "figure-3.pdf").exists()
 
 
 def test_the_script_redoes_the_paper(tl_study, results, tmp_path, monkeypatch, capsys):

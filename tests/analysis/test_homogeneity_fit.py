@@ -21,10 +21,9 @@ def cohort_of(study, participants, **traits):
 @pytest.mark.parametrize(
     ("participants", "theta", "lam"),
     [
-        (6, 519, 296),
-        pytest.param(45, 519, 296, marks=pytest.mark.long),
-        pytest.param(15, 60, 900, marks=pytest.mark.long),
-        pytest.param(15, 1000, 40, marks=pytest.mark.long),
+        (3, 519, 296),
+        pytest.param(6, 60, 900, marks=pytest.mark.long),
+        pytest.param(6, 1000, 40, marks=pytest.mark.long),
     ],
 )
 def test_noiseless_foragers_give_back_their_prior(tmp_path, participants, theta, lam):
@@ -36,7 +35,7 @@ def test_noiseless_foragers_give_back_their_prior(tmp_path, participants, theta,
 
 @pytest.mark.long
 def test_the_free_threshold_recovers_foragers_who_overstay(tmp_path):
-    fit = fits.fit_free_threshold(cohort_of(tmp_path, 9, rate=0.02, click_time=0.6))
+    fit = fits.fit_free_threshold(cohort_of(tmp_path, 6, rate=0.02, click_time=0.6))
     assert (fit.theta, fit.lam, fit.threshold) == pytest.approx((519, 296, 0.02), rel=0.1)
     assert fit.lag == pytest.approx(0.6 + HALF_STEP, abs=0.3)
 

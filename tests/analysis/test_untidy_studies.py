@@ -139,6 +139,15 @@ def test_a_damaged_line_costs_its_trial_and_no_more(study):
     assert loaded.participants["quality"][0] == "warn"
 
 
+def test_a_trial_whose_first_line_is_damaged_still_has_its_row(study):
+    log = study / "sub-001/ses-01/events.jsonl"
+    before = load_study(study).trials
+    log.write_bytes(log.read_bytes().replace(b'{"type":"trial_start"', b"\0", 1))
+    after = load_study(study).trials
+    assert after[["trial", "found"]].equals(before[["trial", "found"]])
+    assert after["exclusion"][0] == "damaged"
+
+
 def test_an_unfinished_session_keeps_its_trials_flagged(study):
     crash_in_trial(study / "sub-001/ses-01", 25)
     loaded = load_study(study)

@@ -61,6 +61,8 @@ def agreement(cohort: Cohort, predicted: str) -> Agreement:
 
 def improvement(cohort: Cohort) -> Improvement:
     ideal, prior = agreement(cohort, IDEAL), agreement(cohort, HOMOGENEITY)
+    if ideal.trials != prior.trials:
+        raise CannotRun("one observer has no prediction for some of the other's trials")
     if max(abs(ideal.r), abs(prior.r)) > 1 - 1e-12:
         raise CannotRun("one of the correlations is perfect")
     z = fisher_z(ideal.r, prior.r, ideal.trials)

@@ -101,4 +101,6 @@ def _condition_legend(figure: Figure, panel: Axes) -> None:
 
 
 def _say_no_prediction(panel: Axes) -> None:
-    panel.text(0.5, 0.5, "No prediction:\nΓ is 0", ha="center", transform=panel.transAxes)
+    panel.text(
+        0.5, 0.5, "No prediction:\nΠ never falls below Γ", ha="center", transform=panel.transAxes
+    )

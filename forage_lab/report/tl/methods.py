@@ -14,6 +14,12 @@ from forage_lab.report.tl import paper
 from forage_lab.report.wording import listed
 from forage_lab.tl_search.settings import TLProtocol
 
+_STATISTICS = (
+    "Tests were on participants' means, with α = .05. θ and λ were fitted by least squares to the "
+    "time at which Π reached Γ. Intervals for them and for the correlations are percentiles of a "
+    "bootstrap over participants."
+)
+
 
 def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     protocol = tl_protocol(cohort)
@@ -21,7 +27,7 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
         f"{describe_sample(cohort)} {_design(protocol)}",
         f"{describe_apparatus(cohort)} {_stimuli(protocol)}",
         _procedure(protocol),
-        _analysis(protocol),
+        _analysis(protocol) + ("" if cohort.single_session else f" {_STATISTICS}"),
         _departures(protocol),
     ]
     yield Section("methods", "Methods", [*map(Paragraph, paragraphs)], {"text": paragraphs})

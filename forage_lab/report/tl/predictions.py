@@ -42,7 +42,8 @@ def section(cohort: Cohort, prior: Prior) -> Section:
             caption = "Every finished trial, with both predictions of the ideal observer."
             figure = time_course.trial_by_trial(cohort)
             section.add(Plot("trial-by-trial", "The course of the session", caption, figure))
-    _add_correlations(section, cohort, prior)
+    if len(cohort.analysed_trials):
+        _add_correlations(section, cohort, prior)
     with section.attempt("The figure of one trial"):
         _add_example(section, cohort)
     return section
@@ -90,7 +91,7 @@ def _add_correlations(section: Section, cohort: Cohort, prior: Prior) -> None:
     else:
         note += " Intervals are from resampling participants."
     if IDEAL in found and (lost := len(cohort.analysed_trials) - found[IDEAL].trials):
-        note += f" With a Γ of 0 there is no prediction for {counted(lost, 'trial')}."
+        note += f" Π never falls below Γ, which leaves no prediction, on {counted(lost, 'trial')}."
     formats = dict.fromkeys(["r", "r²", "Paper's r"], fraction)
     section.add(Table("correlations", "Correlations with the observed times", table, note, formats))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from forage_lab.dataset import AddedColumn, Cohort, Column
 from forage_lab.model.target_counts import PAPER_LAMBDA, PAPER_THETA
 from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Section, Table
-from forage_lab.report.bootstrap import RESAMPLES
+from forage_lab.report.bootstrap import RESAMPLES, require_participants
 from forage_lab.report.tl import paper
 from forage_lab.report.tl.correlations import (
     HOMOGENEITY,
@@ -93,17 +93,19 @@ def _add_fit(section: Section, fit: HomogeneityFit) -> None:
     if fit.no_interval_because:
         with section.attempt("The bootstrap of θ and λ"):
             raise CannotRun(fit.no_interval_because)
+    caution = "" if fit.theta_interval else "With so few participants these are unreliable. "
     theta = _estimate("θ", fit.theta, fit.theta_interval)
     lam = _estimate("λ", fit.lam, fit.lam_interval)
     section.add(
         Finding(
             f"The homogeneity prior that fits best has {theta} and {lam}. "
-            f"The paper's had {PAPER_THETA:.0f} and {PAPER_LAMBDA:.0f}."
+            f"{caution}The paper's had {PAPER_THETA:.0f} and {PAPER_LAMBDA:.0f}."
         )
     )
 
 
 def _add_free_threshold(section: Section, cohort: Cohort) -> None:
+    require_participants(len(cohort.analysed_participants))
     fit = section.results["free_threshold_fit"] = fit_free_threshold(cohort)
     headings = ["θ", "λ", "Threshold (targets/s)", "Lag (s)", "RMS error (s)"]
     note = (
@@ -116,18 +118,19 @@ def _add_free_threshold(section: Section, cohort: Cohort) -> None:
     section.add(
         Finding(
             "Fitting the leaving threshold too, which the paper does not do, gives "
-            f"{_estimate('θ', fit.theta, None)} and {_estimate('λ', fit.lam, None)}."
+            f"{_estimate('θ', fit.theta, None)} and {_estimate('λ', fit.lam, None)}. "
+            "This is a check, with no interval."
         )
     )
 
 
 def _estimate(name: str, value: float, limits: tuple[float, float] | None) -> str:
     if value > 0.99 * STRONGEST:
-        least = f"95% CI from {number(limits[0])}" if limits else "no sign of learning"
-        return f"{name} at the fit's upper limit ({least})"
+        bounded = limits and limits[0] < 0.99 * STRONGEST and f" (95% CI from {number(limits[0])})"
+        return f"{name} at the fit's upper limit{bounded or ''}"
     if value < 1.01 * WEAKEST:
-        most = f"95% CI up to {number(limits[1])}" if limits else "no sign of a prior"
-        return f"{name} at the fit's lower limit ({most})"
+        bounded = limits and limits[1] > 1.01 * WEAKEST and f" (95% CI up to {number(limits[1])})"
+        return f"{name} at the fit's lower limit{bounded or ''}"
     spread = f" (95% CI {number(limits[0])} to {number(limits[1])})" if limits else ""
     return f"{name} = {number(value)}{spread}"
 

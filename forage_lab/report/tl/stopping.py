@@ -126,11 +126,13 @@ def _add_anova(section: Section, cohort: Cohort, cells: pd.DataFrame, span: str)
     section.add(Table("anova", title, table, note, F_FORMATS))
 
     last = result.tests[-1]
+    cases = f" This is from the {last.n} participants with no empty cell." if dropped else ""
     what = "The effect of finds on time to Done" if crossed else "Time to Done"
     verb = "differed" if last.significant else "did not differ significantly"
     section.add(
         Finding(
-            f"{what} {verb} {'between conditions' if crossed else 'with the number found'}, {last}."
+            f"{what} {verb} "
+            f"{'between conditions' if crossed else 'with the number found'}, {last}.{cases}"
         )
     )
 
@@ -187,7 +189,7 @@ def _describe_crossover(none: Trend, one: Trend) -> str:
     agreeing = sum(
         t.test.significant and np.sign(t.slope) == sign for t, sign in ((none, 1), (one, -1))
     )
-    verdict = ("does not appear", "appears only in part", "appears")[agreeing]
+    verdict = ("is not shown by these data", "is shown only in part", "appears")[agreeing]
     return (
         f"The paper's crossover {verdict}. As displays with targets became more common, time to "
         f"Done {direction(none)} when nothing had been found, {none.test}, and "

@@ -27,7 +27,7 @@ def example_trial(cohort: Cohort) -> pd.Series:
     """Among trials with two finds, or the nearest to that, the one of median time to Done."""
     trials = cohort.analysed_trials if len(cohort.analysed_trials) else finished_trials(cohort)
     if trials.empty:
-        raise CannotRun("no trial was finished")
+        raise CannotRun("no analysed participant finished a trial")
     distance = (trials["found"] - _EXAMPLE_FINDS - 0.1).abs()
     candidates = trials[distance == distance.min()].sort_values(OBSERVED, kind="stable")
     return candidates.iloc[len(candidates) // 2]
@@ -60,11 +60,10 @@ def potential_value(cohort: Cohort, trial: pd.Series) -> Figure:
     ):
         if rate > 0:
             thresholds.append(rate)
-            look: dict[str, Any] = _LOOKS[column] | {
-                "markevery": [1],
-                "label": f"{name} Γ and predicted stop",
-            }
-            top.plot([0, last + trial[column], end], [rate] * 3, markersize=6, **look)
+            stop = last + trial[column]
+            (line,) = top.plot([0, np.nan_to_num(stop), end], [rate] * 3, **_LOOKS[column])
+            line.set(label=f"{name} Γ and predicted stop", markersize=6)
+            line.set_markevery([] if np.isnan(stop) else [1])
     lowest, highest = min(thresholds, default=value.min()), max([value.max(), *thresholds])
     top.set(yscale="log", ylabel="Targets per second", ylim=(lowest / 10, highest * 2))
     top.yaxis.set_major_formatter("{x:g}")
