@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forage_lab.cli.booths import ExistingStudy
-from forage_lab.cli.terminal import progress_bar
+from forage_lab.cli.terminal import notify, progress_bar
 from forage_lab.errors import ForageLabError
 
 if TYPE_CHECKING:
@@ -39,7 +39,11 @@ def freeze(
         frozen = freezing.freeze(study, exclusions, again=again, progress=progress)
     typer.echo(f"Frozen as {frozen.hash}")
     protocol = study_protocol(study)
-    screens = {group: stills(protocol, group) for group in protocol.groups}
+    try:
+        screens = {group: stills(protocol, group) for group in protocol.groups}
+    except ForageLabError as error:
+        screens = {}
+        notify(f"No pictures were made, since the task does not fit a 24-inch screen. {error}")
     methods = write_preregistration(study, frozen, screens, ASSUMED_SIZE)
     typer.echo(f"The methods text and pictures are in {methods.parent}")
 

@@ -64,6 +64,8 @@ def collect(sources: Sequence[Path], study: Path, progress: Progress | None = No
                 raise ForageLabError(f"{booth} belongs to another study's plan. Leave it out.")
         for booth in booths:
             Withdrawn.of(booth).add_to(study)
+        for folder in folders:  # Without a plan, the same id may be someone else's here.
+            Withdrawn(sessions=Withdrawn.of(folder).sessions).add_to(study)
         result, intake = Collection(), Intake(study, folders)
         for done, folder in enumerate(sessions, 1):
             result.sessions.append(intake.take(folder))

@@ -35,7 +35,7 @@ class Standing:
 class ConditionCount:
     condition: str
     usable: int
-    wanted: int | None  # None without a plan.
+    wanted: int | None  # None without a plan, and in a booth, which sees only its own people.
     running: int
     excluded: int
     open_places: int
@@ -90,7 +90,7 @@ def count_conditions(study: Path) -> list[ConditionCount]:
         ConditionCount(
             condition,
             usable=sum(person.usable for person in group),
-            wanted=plan.wanted if plan else None,
+            wanted=plan.wanted if plan and not read_local(study).booth else None,
             running=sum(person.running for person in group),
             excluded=sum(bool(person.exclusion) for person in group),
             open_places=sum(place.condition == condition for place in waiting),

@@ -22,6 +22,7 @@ from forage_lab.study.folders import PILOT_FOLDER
 from forage_lab.study.local import read_local
 from forage_lab.study.places import reissue
 from forage_lab.study.plan import Plan
+from forage_lab.study.roster import filed_sessions
 from forage_lab.study.stored import locked, require_folder
 from forage_lab.study.withdrawn import Withdrawn
 
@@ -132,7 +133,7 @@ def _without(table: Path, participant: str) -> str | None:
     column = header.index("participant")
     kept = [row for row in rows if row[column : column + 1] != [participant]]
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *kept])
+    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows([header, *kept])
     return text.getvalue() if len(kept) < len(rows) else None
 
 
@@ -160,6 +161,9 @@ def _out_of_reach(
             )
         if header and (rescue_root() / header.uuid).exists():
             yield f"The rescue copy in {rescue_root() / header.uuid}"
+    for each in filed_sessions(study):
+        if each.folder in sessions and each.recorded_id != each.header.participant:
+            yield f"Any copy under the id as it was first typed, {each.recorded_id}"
     local = read_local(study)
     if local.booth and Plan.read(study):
         yield "The study that this booth is collected into"

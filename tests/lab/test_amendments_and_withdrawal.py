@@ -8,6 +8,7 @@ from forage_lab.dataset import load_study
 from forage_lab.errors import ForageLabError
 from forage_lab.record import Recorder, read_header
 from forage_lab.study import amending
+from forage_lab.study.collection import collect
 from forage_lab.study.places import count_conditions
 from forage_lab.study.roster import next_id, open_places
 from forage_lab.study.withdrawal import withdraw
@@ -141,7 +142,7 @@ def test_withdrawal_goes_by_the_corrected_id(tmp_path):
     amending.correct_id(study, "17", "71", "typo")
     with pytest.raises(ForageLabError, match="corrected to 71"):
         withdraw(study, "17")
-    withdraw(study, "71")
+    assert any(line.endswith("typed, 17") for line in withdraw(study, "71").out_of_reach)
     assert not list(study.glob("sub-*"))
 
 
@@ -150,6 +151,15 @@ def test_a_withdrawal_in_a_booth_is_pointed_out_in_the_study(lab):
     lab.collect()
     withdraw(lab["A"], "A001")
     assert "withdraw A001" in lab.collect().warnings[0]
+
+
+def test_a_withdrawal_in_a_folder_without_a_plan_is_pointed_out_too(tmp_path):
+    source = new_study(tmp_path / "source")
+    attend(source)
+    attend(source)
+    collect([source], tmp_path / "all")
+    withdraw(source, "001")
+    assert "withdraw 001" in collect([source], tmp_path / "all").warnings[0]
 
 
 def test_nothing_is_erased_without_a_yes_or_while_it_runs(tmp_path):

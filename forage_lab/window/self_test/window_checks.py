@@ -27,9 +27,6 @@ def check_window(rig: Rig, text: SharedText, *, by_hand: bool) -> Iterator[Check
     with screen_awake() as means, WindowStage(rig, text) as stage:
         size = stage.size
         yield Check(name="window", verdict="pass", detail=f"{size.width} × {size.height} px.")
-        seen = f"{1 / stage.frame_s:.0f} Hz." if stage.frame_s else "Flips do not wait for one."
-        remedy = "On a real screen, turn on vertical sync in the graphics driver."
-        yield Check.that("refresh", stage.frame_s > 0, seen, remedy, "warn")
         seen = f"Kept awake by: {', '.join(means) or 'nothing'}."
         yield Check.that("awake", bool(means), seen, "Turn off the screen saver by hand.", "warn")
         yield from _check_mouse(stage, by_hand)
