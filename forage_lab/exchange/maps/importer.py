@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from forage_lab.errors import ForageLabError
-from forage_lab.exchange.drafts import draft_of
+from forage_lab.exchange.drafts import draft_of, refuse_to_overwrite
 from forage_lab.exchange.maps import cutting, examples
 from forage_lab.exchange.maps.cutting import Cut
 from forage_lab.exchange.maps.opening import open_sources
@@ -49,8 +49,7 @@ def import_map_set(
 ) -> tuple[MapSet, ImportReport]:
     """Make a map set in the new folder `out`. If this fails, nothing of the set is left."""
     try:
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise ForageLabError(f"{out} already exists and is left as it is. Choose a new --out.")
+        refuse_to_overwrite(out)
         importer = _Importer(imagery, targets, settings or ImportSettings())
         with draft_of(out, INDEX_FILE) as draft:
             importer.write(draft, out.resolve().name, progress)
