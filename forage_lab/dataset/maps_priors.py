@@ -30,6 +30,11 @@ class LoggedSet:
     counts: Mapping[str, int]  # Of targets, by map id.
     places: Mapping[str, str]
 
+    @property
+    def caption(self) -> str:
+        """What must stand under any picture of these maps."""
+        return "The maps are synthetic." if self.synthetic else self.credit
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -46,7 +51,7 @@ def logged_set(study: Study, cohort: Cohort) -> LoggedSet | None:
     for folder in people.loc[people["map_set"] != "", "folder"]:
         if facts := map_set_of(read_session(study.path / folder, predictions=False)):
             return LoggedSet(
-                *(facts[name] for name in ("name", "synthetic", "credit", "target_plural")),
+                **{name: facts[name] for name in ("name", "synthetic", "credit", "target_plural")},
                 curve=SearchCurve(**facts["observer"]),
                 counts={entry["id"]: entry["targets"] for entry in facts["maps"]},
                 places={entry["id"]: entry["place"] for entry in facts["maps"]},

@@ -76,10 +76,11 @@ def held_out_test(people: ArrayLike, trials: Sequence[Mapping[str, Floats]]) -> 
     # Each person's trials are dealt round the folds in turn.
     fold = np.argsort(np.argsort(person, kind="stable")) % FOLDS
     who = sparse.eye_array(len(names), format="csr")[person[trial]]
-    baseline = [who, np.ones((len(trial), 1)), _smooth_curve(np.log(click), np.log(lengths))]
+    curve = _smooth_curve(np.log(click), np.log(lengths))
+    baseline = sparse.hstack([who, np.ones((len(trial), 1)), curve], "csr")
 
-    def score(*extra: Floats) -> tuple[Floats, float]:
-        design = sparse.hstack([sparse.csr_array(part) for part in (*baseline, *extra)], "csr")
+    def score(*extra: Floats) -> tuple[NDArray[Any], float]:
+        design = sparse.hstack([baseline, *extra], "csr")
         log_odds, coefficients, last = np.empty(len(trial)), np.zeros(design.shape[1]), []
         for held in (fold[trial] == number for number in range(FOLDS)):
             coefficients = _logistic_fit(design[~held], left[~held], coefficients)
@@ -92,9 +93,18 @@ def held_out_test(people: ArrayLike, trials: Sequence[Mapping[str, Floats]]) -> 
     alone, gains, slopes = score()[0], {}, {}
     for cue in trials[0]:
         values = np.log(np.maximum(np.concatenate([cues[cue] for cues in trials]), _LEAST_RATE))
-        scores, slopes[cue] = score((values[:, None] - values.mean()) / max(values.std(), 1e-6))
+        scores, slopes[cue] = score(_news(values, baseline)[:, None])
         gains[cue] = np.bincount(unit, scores - alone) / np.bincount(unit)
     return HeldOutTest(gains, slopes, over_people)
+
+
+def _news(cue: Floats, baseline: Any) -> Floats:
+    """What the baseline cannot say of a cue, in SDs of the cue.
+
+    Otherwise a cue that only counts clicks would gain, by easing the baseline's penalty.
+    """
+    z = (cue - cue.mean()) / max(cue.std(), 1e-6)
+    return z - baseline @ np.linalg.lstsq((baseline.T @ baseline).toarray(), baseline.T @ z)[0]
 
 
 def _smooth_curve(values: Floats, leaving: Floats) -> Any:

@@ -82,6 +82,8 @@ class CensoredFinds:
         self._trial, self._trials = table[:, 0], len(histories)
         kinds, self._kind = np.unique(table[:, 1:], axis=0, return_inverse=True)
         distractors, misses, found = kinds.T
+        # Finds at a single point of the curve cannot show both its height and its slope.
+        self.settled = len(set(misses[found == 1])) > 2
         self._outranked_by = _order_statistic(misses, distractors)
         self._outranks = _order_statistic(np.where(found, misses + 1, np.inf), distractors)
 

@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,20 @@ from forage_lab.report.wording import counted, listed
 SMALL_PX, LARGE_PX, _GREY_BITS = 160, 320, 4
 MOST_MAPS, _MAPS_A_FIGURE = 100, 20
 _PITCH_X, _PITCH_Y = 1.04, 1.16  # From one map to the next, in sides of a map.
-_RING = {"marker": "o", "markerfacecolor": "none", "color": COLOURS[3], "markeredgewidth": 1.0}
-_SYMBOLS: dict[str, dict[str, object]] = {
-    "Clicks, in order": {"marker": "o", "markersize": 1.8, "color": COLOURS[0], "linewidth": 0.45},
-    "First click": {"marker": "s", "markersize": 3.2, "color": "black", "linewidth": 0},
-    "Target found": _RING | {"markerfacecolor": COLOURS[1], "markersize": 5, "linewidth": 0},
-    "Target missed": _RING | {"markersize": 5, "linewidth": 0},
-    "Wrong mark": {"marker": "x", "markersize": 4, "color": "black", "linewidth": 0},
+_OUTLINED = {
+    "marker": "o",
+    "markersize": 5,
+    "color": "black",
+    "markeredgewidth": 0.6,
+    "linewidth": 0,
+}
+_SYMBOLS: dict[str, dict[str, Any]] = {
+    # At print resolution smoothing cannot be seen, and it would triple the size of the picture.
+    "Clicks, in order": {"marker": ".", "ms": 2.5, "color": COLOURS[0], "lw": 0.35, "aa": False},
+    "Target found": _OUTLINED | {"markerfacecolor": COLOURS[1]},
+    "Target missed": _OUTLINED | {"markerfacecolor": "white", "marker": "D", "markersize": 4},
+    "Wrong mark": {"marker": "x", "markersize": 4, "color": COLOURS[3], "linewidth": 0},
+    "First click": _OUTLINED | {"markerfacecolor": "none", "marker": "s", "markersize": 7},
 }
 
 
@@ -53,9 +61,9 @@ def draw_map(
         with contextlib.suppress(ForageLabError), Imagery(path) as imagery:
             grey = ImageOps.autocontrast(imagery.overview(side).convert("L"), cutoff=1)
             picture = np.asarray(ImageOps.posterize(grey, _GREY_BITS))
-    shown = np.full((1, 1), 215) if picture is None else picture
+    shown = np.full((1, 1), 170) if picture is None else picture
     extent = (left, left + 1, top + 1, top)
-    panel.imshow(shown, "gray", vmin=-230, vmax=270, extent=extent, interpolation="none")
+    panel.imshow(shown, "gray", vmin=-300, vmax=240, extent=extent, interpolation="none")
     return picture is not None
 
 
@@ -64,8 +72,8 @@ def draw_heat(panel: Axes, clicks: Floats, left: float = 0, top: float = 0) -> N
 
 
 def ring(panel: Axes, x: ArrayLike, y: ArrayLike, area: float) -> None:
-    panel.scatter(x, y, area, facecolors="none", edgecolors="white", linewidths=1.3)
-    panel.scatter(x, y, area, facecolors="none", edgecolors=COLOURS[3], linewidths=0.7)
+    panel.scatter(x, y, area, facecolors="none", edgecolors="black", linewidths=1.7)
+    panel.scatter(x, y, area, facecolors="none", edgecolors="white", linewidths=0.8)
 
 
 def _sheet(count: int, across: int) -> tuple[Figure, Axes, list[tuple[float, float]]]:
@@ -127,22 +135,21 @@ def _path_plots(searches: Searches, chosen: pd.DataFrame, blank: list[str]) -> I
     tables = [searches.within(name) for name in ("clicks", "map_targets", "marks")]
     across = 2 if len(chosen) <= 2 else 3 if len(chosen) <= 6 else 4
     side = LARGE_PX if across < 4 else SMALL_PX
-    maps = searches.maps
-    credit = "The maps are synthetic." if maps.synthetic else maps.credit
     for page, start in enumerate(range(0, len(chosen), _MAPS_A_FIGURE), 1):
         part = chosen[start : start + _MAPS_A_FIGURE]
         figure, panel, corners = _sheet(len(part), across)
         for trial, (left, top) in zip(part.itertuples(), corners, strict=True):
             if not draw_map(panel, searches.protocol, trial.map, left, top, side=side):
                 blank.append(trial.map)
-            _draw_path(panel, *(own[own["row"] == trial.Index] for own in tables), left, top)
+            clicks, targets, marks = (own[own["row"] == trial.Index] for own in tables)
+            _draw_path(panel, clicks, targets, marks, left, top)
             who = f"{trial.trial}." if len(searches.people) == 1 else f"{trial.participant[:10]}:"
             label = f"{who} {trial.map[-16:]}, {trial.found:.0f} of {trial.targets:.0f}"
             panel.text(left, top - 0.03, label, fontsize=6.5)
         handles = [Line2D([], [], label=name, **style) for name, style in _SYMBOLS.items()]
         figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
         title = f"Click paths, {start + 1} to {start + len(part)} of {len(chosen)}"
-        caption = f"Each title gives the targets found, of those there. {credit}"
+        caption = f"Each title gives the targets found, of those there. {searches.maps.caption}"
         yield Plot(f"click-paths-{page}", title, caption, figure)
 
 
@@ -155,11 +162,10 @@ def _draw_path(
     top: float,
 ) -> None:
     found = targets["was_found"]
-    layers = (clicks, clicks[:1], targets[found], targets[~found], marks[~marks["right"]])
-    for points, (name, style) in zip(layers, _SYMBOLS.items(), strict=True):
+    layers = (clicks, targets[found], targets[~found], marks[~marks["right"]], clicks[:1])
+    for points, style in zip(layers, _SYMBOLS.values(), strict=True):
         if len(points):
-            above = 3 if name == "First click" else 2
-            panel.plot(left + points["x"], top + points["y"], zorder=above, **style)
+            panel.plot(left + points["x"], top + points["y"], **style)
 
 
 def _each_map(trials: pd.DataFrame) -> Table:

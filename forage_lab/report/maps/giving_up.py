@@ -59,9 +59,9 @@ def _compare(section: Section, people: pd.DataFrame) -> None:
     else:
         p = section.results["p"] = stats.binomtest(sooner, len(finders)).pvalue
         text = (
-            f"{sooner} of {counted(len(finders), 'participant')} usually gave up sooner than their "
-            f"average time a target (sign test, {p_clause(p)}; paper: most did). The giving-up "
-            f"time was typically {ratio:.2f} times that average."
+            f"The median giving-up time was shorter than the average time a target for {sooner} "
+            f"of {counted(len(finders), 'participant')} (sign test, {p_clause(p)}; in the paper, "
+            f"for most). It was typically {ratio:.2f} times that average."
         )
     section.add(Finding(text), Paragraph(text))
     if len(finders) < len(people):

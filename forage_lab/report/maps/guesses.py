@@ -111,6 +111,7 @@ def _add_accuracy(section: Section, guesses: Guesses, counts: Mapping[str, int])
     formats = dict.fromkeys(("Mean guess", "SD"), ".2f")
     section.add(
         Finding(text),
+        Paragraph(text),
         Plot("guesses", "Guesses against true counts", caption, _figure(table)),
         Table("maps", "Each map's guesses", table, formats=formats, folded=len(table) > 12),
     )

@@ -1,5 +1,6 @@
 """The three models of leaving: the paper's Figures 7 and 9, and its Tables 1 and 2."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -21,7 +22,6 @@ from forage_lab.report.maps.statistics import (
     mean_difference,
     regression_aic,
     relative_likelihood,
-    times,
     with_interval,
 )
 from forage_lab.report.style import COLOURS, GREY, new_figure, title_panels
@@ -129,51 +129,46 @@ def _summary(searches: Searches, fits: Mapping[str, ModelFit]) -> str:
 
 def _models_table(searches: Searches, fits: Mapping[str, ModelFit]) -> Table:
     theirs = searches.experiment
-    rows = [
-        {
-            "Model": MODELS[model],
-            "r [95% CI]": str(fit.correlation),
-            "p": fit.correlation.p,
-            "Paper's r": theirs.models[model].r,
-            "Difference [95% HDI]": with_interval(fit.difference.mean, fit.difference),
-            "Paper's difference": theirs.models[model].difference,
-            "AIC": fit.aic,
-            "Paper's AIC": theirs.models[model].aic,
-        }
-        for model, fit in fits.items()
-    ]
+    rows = []
+    for model, fit in fits.items():
+        found, printed = fit.correlation, theirs.models[model]
+        gap = with_interval(fit.difference.mean, fit.difference)
+        rows.append((MODELS[model], "Ours", str(found), found.p, gap, fit.aic))
+        beside = (fraction(printed.r), math.nan, printed.difference, printed.aic)
+        rows.append((MODELS[model], "Paper", *beside))
+    headings = ["Model", "Data", "r [95% CI]", "p", "Difference [95% HDI]", "AIC"]
     note = (
         f"{len(searches.people)} participants. The difference is the median rate at leaving minus "
         "the average rate, in targets a click, estimated by BEST. AIC is that of the average rate "
         "regressed on the leaving rate; lower is better, and it compares only within a study."
     )
-    formats = {"p": p_value, "Paper's r": fraction, "AIC": ".2f", "Paper's AIC": ".2f"}
     title = f"Model comparison (the paper's Table {theirs.number})"
-    return Table("models", title, pd.DataFrame(rows), note, formats)
+    table = pd.DataFrame(rows, columns=headings)
+    return Table("models", title, table, note, {"p": p_value, "AIC": ".2f"})
 
 
 def _add_comparisons(section: Section, searches: Searches, fits: Mapping[str, ModelFit]) -> None:
     theirs, rows, results = searches.experiment, [], []
-    for first, second in combinations(fits, 2):
-        gap = mean_difference(searches.people[first], searches.people[second])
-        ratio = relative_likelihood(fits[second].aic, fits[first].aic)
-        results.append({"a": first, "b": second, "difference": gap, "relative_likelihood": ratio})
-        rows.append(
-            {
-                "A": MODELS[first],
-                "B": MODELS[second],
-                "Difference, A − B [95% HDI]": with_interval(gap.mean, gap),
-                "Paper's difference": theirs.planned.get((first, second), MISSING),
-                "Likelihood of B over A": ratio,
-                "Paper's likelihood": relative_likelihood(
-                    theirs.models[second].aic, theirs.models[first].aic
-                ),
-            }
-        )
+    for pair in combinations(fits, 2):
+        gap = mean_difference(*(searches.people[model] for model in pair))
+        ratio = relative_likelihood(*(fits[model].aic for model in pair))
+        printed = relative_likelihood(*(theirs.models[model].aic for model in pair))
+        results.append({"models": pair, "difference": gap, "relative_likelihood": ratio})
+        names = " − ".join(MODELS[model] for model in pair)
+        rows.append((names, "Ours", with_interval(gap.mean, gap), _likelier(pair, ratio)))
+        rows.append((names, "Paper", theirs.planned.get(pair, MISSING), _likelier(pair, printed)))
     section.results["comparisons"] = results
-    note = "The relative likelihood is exp((AIC of A − AIC of B) / 2); below 1 it favours A."
-    formats = {"Likelihood of B over A": times, "Paper's likelihood": times}
-    section.add(Table("comparisons", "Planned comparisons", pd.DataFrame(rows), note, formats))
+    table = pd.DataFrame(rows, columns=["Models", "Data", "Difference [95% HDI]", "Likelier"])
+    note = "One model is likelier than the other by exp(the difference in AIC / 2)."
+    section.add(Table("comparisons", "Planned comparisons", table, note))
+
+
+def _likelier(pair: tuple[str, str], first_over_second: float) -> str:
+    if not 0 < first_over_second < math.inf:
+        return MISSING
+    ratio = max(first_over_second, 1 / first_over_second)
+    shown = number(ratio, "" if ratio < 1e5 else ".1e").replace("e+0", "e").replace("e+", "e")
+    return f"{MODELS[pair[0] if first_over_second >= 1 else pair[1]]}, {shown} times"
 
 
 def _add_one_person(section: Section, searches: Searches) -> None:

@@ -64,6 +64,14 @@ def overview_section(searches: Searches) -> Section:
             Table("means", "Speed and accuracy", _means_table(searches), _means_note(searches)),
         )
         _add_confidence(section, searches.within("marks"))
+    if changed := _changed_maps(searches):
+        section.results["changed_maps"] = changed
+        section.add(
+            Finding(
+                f"The targets of {listed(changed, 5)} were not the same in every session: the map "
+                "set changed during the study. Heat maps and guesses mix its versions."
+            )
+        )
     if len(dropped := _dropped(searches.cohort)):
         note = (
             f"Losing {searches.protocol.exclusion.dropped_share:.0%} or more of finished trials to "
@@ -72,6 +80,12 @@ def overview_section(searches: Searches) -> Section:
         title = "Participants who lost trials"
         section.add(Table("dropped", title, dropped, note, {"Share": ".0%"}, len(dropped) > 12))
     return section
+
+
+def _changed_maps(searches: Searches) -> list[str]:
+    places = searches.within("map_targets").drop_duplicates(["map", "x", "y"]).groupby("map").size()
+    fewest = searches.trials.groupby("map")["targets"].min()
+    return [name for name, count in places.items() if count > fewest[name]]
 
 
 def _person_means(trials: pd.DataFrame) -> pd.DataFrame:
@@ -177,6 +191,10 @@ def _p_among(people: pd.DataFrame, measure: str) -> float:
     return np.nan
 
 
+def _two_lines(magnifier: str) -> str:
+    return "\n".join(magnifier.rsplit("-", 1)).replace("-", " ")
+
+
 def _figure(cohort: Cohort, people: pd.DataFrame) -> Figure:
     figure, axes = new_figure(2, 3, height=4.3, sharex=True)
     styles = condition_styles(cohort.conditions)
@@ -188,7 +206,7 @@ def _figure(cohort: Cohort, people: pd.DataFrame) -> Figure:
             panel.scatter(spread, values, 7, styles[name]["color"], alpha=0.5, linewidth=0)
             error = values.sem() if len(values) > 1 else None
             panel.errorbar(place + 0.05, values.mean(), error, **styles[name])
-        panel.set_xticks(range(len(names)), [name.replace("g-g", "g\ng") for name in names])
+        panel.set_xticks(range(len(names)), [_two_lines(name) for name in names])
         panel.set_xlim(-0.5, len(names) - 0.5)
         top = 1.05 if measure in ("precision", "recall", "f_score") else 1.1 * people[measure].max()
         panel.set_ylim(0, top)

@@ -31,6 +31,9 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     yield performance.overview_section(searches)
     if searches.trials.empty:
         return
+    paths = galleries.paths_section(searches)
+    if cohort.single_session:  # For one person, what they did comes before the models of it.
+        yield paths
     yield leaving.section(searches)
     yield held_out.section(searches)
     yield stops.section(searches)
@@ -40,4 +43,4 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     yield guesses.priors_section(searches)
     if not cohort.single_session:
         yield performance.magnifier_section(searches)
-    yield galleries.paths_section(searches)
+        yield paths

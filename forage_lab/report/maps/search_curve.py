@@ -37,14 +37,14 @@ def section(searches: Searches) -> Section:
     heat = {name: heat_map(own["x"], own["y"]) for name, own in clicks.groupby("map")}
     targets = galleries.targets_by_map(searches)
     omega, travel = _measure_magnifier(section, searches, clicks)
-    whose = f"fitted to {searches.cohort.label + ' ' if searches.cohort.simulated else ''}data of "
-    whose += f"{searches.cohort.name} on {searches.maps.name}"
+    whose = f"fitted to the cohort {searches.cohort.name}, on the maps {searches.maps.name}"
     fits: dict[str, MapParameters] = {}
     with section.attempt("The search curve"):
         curve = _mean_curve(heat, targets)
         _add_guidance(section, searches, curve)
         with section.attempt("The fit to the pooled clicks"):
-            pooled = _settled(searches, fit_pooled(curve))
+            _need_finds(searches)
+            pooled = _inside_limits(fit_pooled(curve))
             fits[_POOLED] = MapParameters(pooled.alpha, pooled.beta, omega, travel, whose)
             section.results["pooled_parameters"] = fits[_POOLED]
         with section.attempt("The censored fit"):
@@ -56,7 +56,8 @@ def section(searches: Searches) -> Section:
         caption = (
             f"(a, b) The most clicked map, with its targets ringed, and its clicks on a {GRID} × "
             f"{GRID} grid, lighter where there were more. (c) Targets met when each map's cells "
-            "are taken from the most clicked to the least, averaged over maps that have targets."
+            "are taken from the most clicked to the least, averaged over maps that have targets. "
+            f"{searches.maps.caption}"
         )
         title = "Where people clicked, and the search curve (the paper's Figure 5)"
         figure = _figure(searches, heat, targets, curve, fits)
@@ -112,9 +113,12 @@ def _add_guidance(section: Section, searches: Searches, curve: Floats) -> None:
         )
 
 
-def _settled(searches: Searches, fit: CurveFit) -> CurveFit:
+def _need_finds(searches: Searches) -> None:
     if (finds := int(searches.trials["found"].sum())) < FEWEST_FINDS:
         raise CannotRun(f"it needs {FEWEST_FINDS} finds, and has {finds}")
+
+
+def _inside_limits(fit: CurveFit) -> CurveFit:
     if fit.at_limit:
         raise CannotRun("α or β ran to the limit of its range, so these data do not settle them")
     return fit
@@ -124,10 +128,15 @@ def _fit_censored(section: Section, searches: Searches) -> CurveFit:
     trials = searches.trials
     counts = trials["targets"].astype(int).tolist()
     finds = CensoredFinds(searches.histories, counts, searches.maps.curve.omega)
-    fit = _settled(searches, finds.fit())
+    _need_finds(searches)
+    if not finds.settled:
+        raise CannotRun("nearly all finds came after the same number of fruitless clicks")
+    fit = _inside_limits(finds.fit())
     text = (
-        f"The clicks on which targets were found give α = {fit.alpha:.2f} and β = {fit.beta:.2f} "
-        f"(paper, from pooled clicks: {paper.ALPHA} and {paper.BETA})."
+        f"Going by the clicks on which they came, {fit.share_found(paper.SHARE_SEARCHED):.0%} of "
+        f"targets are found in a searcher's first {paper.SHARE_SEARCHED:.0%} of a map: α = "
+        f"{fit.alpha:.2f}, β = {fit.beta:.2f} (paper, from pooled clicks: {paper.ALPHA} and "
+        f"{paper.BETA})."
     )
     section.add(Finding(text))
     over_people = len(searches.people) >= FEWEST_PARTICIPANTS
@@ -166,17 +175,14 @@ def _sensitivity(searches: Searches, fits: Mapping[str, MapParameters]) -> Table
         if parameters.omega > searches.maps.curve.n_max:
             variants[name] = replace(searches, parameters=parameters)
     rows = [
-        (name, fit.correlation.r, with_interval(fit.difference.mean, fit.difference), fit.aic)
+        (name, fit.correlation.r, with_interval(fit.difference.mean, fit.difference))
         for name, variant in variants.items()
         for fit in [fit_model(variant.people, FULL_MODEL)]
     ]
-    table = pd.DataFrame(rows, columns=["Parameters", "r", "Difference [95% HDI]", "AIC"])
-    note = (
-        "The paper's experiment 1 used the pooled fit to its own data. τ enters the average rate, "
-        "so AICs under different τ are only roughly comparable."
-    )
+    table = pd.DataFrame(rows, columns=["Parameters", "r", "Difference [95% HDI]"])
+    note = "The paper's experiment 1 used the pooled fit to its own data."
     title = "The full model under each set of parameters"
-    return Table("sensitivity", title, table, note, {"r": fraction, "AIC": ".2f"})
+    return Table("sensitivity", title, table, note, {"r": fraction})
 
 
 def _figure(

@@ -35,7 +35,8 @@ def correlation(x: pd.Series, y: pd.Series, what: str) -> Correlation:
     if min(np.ptp(x), np.ptp(y)) < _NOTHING:
         raise CannotRun(f"one of the two measures is the same for all {what}")
     result = stats.pearsonr(x, y)
-    return Correlation(result.statistic, *result.confidence_interval(), result.pvalue, len(x))
+    low, high = result.confidence_interval()
+    return Correlation(result.statistic, low, high, result.pvalue, len(x))
 
 
 def mean_difference(first: pd.Series, second: pd.Series) -> Best:
@@ -59,10 +60,6 @@ def relative_likelihood(aic: float, rival_aic: float) -> float:
     """How many times likelier a model is than its rival: exp((AIC₂ − AIC₁) / 2)."""
     with np.errstate(over="ignore"):
         return float(np.exp((rival_aic - aic) / 2))
-
-
-def times(ratio: float) -> str:
-    return number(ratio, "" if 0.01 <= ratio < 1e5 else ".1e").replace("e+0", "e+")
 
 
 def with_interval(centre: float, limits: Best | Estimate, spec: str = "") -> str:

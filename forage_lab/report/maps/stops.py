@@ -1,6 +1,7 @@
 """Observed stops against the live observer's predictions, and against the report's own."""
 
 import math
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -11,6 +12,7 @@ from forage_lab.report.blocks import Finding, Paragraph, Plot, Section, Table
 from forage_lab.report.maps.searches import Searches
 from forage_lab.report.maps.statistics import correlation
 from forage_lab.report.style import COLOURS, GREY, new_figure, title_panels
+from forage_lab.report.wording import counted, fraction
 
 IDEAL_STOP_CLICK = Column(
     "ideal_stop_click",
@@ -32,13 +34,15 @@ def section(searches: Searches) -> Section:
     trials = searches.trials.assign(**{IDEAL_STOP_CLICK.name: stops})
     section = Section("stops", "Observed and predicted stops")
     section.columns.append(AddedColumn("trials", IDEAL_STOP_CLICK, stops))
-    late = float((trials["steps"] - trials["live_stop_click"]).median())
+    overstay = trials["steps"] - trials["live_stop_click"]
+    late = float(overstay.median())
     section.results["median_clicks_past_live_prediction"] = late
     when = f"{abs(late):g} click{'s' * (abs(late) != 1)} {'later' if late > 0 else 'sooner'} than"
     section.add(
         Finding(
-            f"In the median, a map was left {when if late else 'on the click that'} the live "
-            "observer predicted."
+            f"A map was typically left {when if late else 'on the click that'} the live "
+            f"observer predicted. Half of its predictions were within "
+            f"{counted(math.ceil(overstay.abs().median()), 'click')}."
         ),
         Paragraph(
             "The live observer knew only what had happened so far: a running average rate, and "
@@ -63,7 +67,7 @@ def section(searches: Searches) -> Section:
             r = correlation(pairs[predicted], pairs[observed], "trials").r
         rows.append((title, len(pairs), r, errors.median(), errors.abs().median()))
     headings = ["Prediction", "Trials", "r", _MEDIAN_ERROR, "Median absolute error"]
-    formats = {"r": ".2f", **dict.fromkeys(headings[3:], "z.1f")}
+    formats: dict[str, Any] = {"r": fraction, **dict.fromkeys(headings[3:], "z.1f")}
     table = pd.DataFrame(rows, columns=headings)
     section.add(Table("agreement", "Agreement over trials", table, formats=formats))
     return section
