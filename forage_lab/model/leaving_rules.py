@@ -118,8 +118,7 @@ class LeavingRules:
     @cached_property
     def _optimal(self) -> Floats:
         induction, costs = Induction(self.chances), np.exp(_LOG_COSTS) / self.n_items
-        looks = np.array([patience_of(induction.gains(cost)) for cost in costs]).T
-        return np.minimum(looks, HORIZON * self.n_items)
+        return np.array([_zero_crossings(induction.gains(cost)) for cost in costs]).T
 
     @cached_property
     def _homogeneity(self) -> Floats:
@@ -144,6 +143,15 @@ def _geometric_crossings(n_items: int, found: int) -> Floats:
 def _crossings(observer: ItemSearchObserver, found: Counts) -> Floats:
     looks = observer.crossing_time(found, found, np.exp(_LOG_COSTS) / observer.n_items)
     return np.nan_to_num(looks, nan=HORIZON * observer.n_items)
+
+
+def _zero_crossings(gains: Floats) -> Floats:
+    """Where Q passes zero, between two looks, so that it matches `ideal` wherever the two agree."""
+    looks = np.minimum(patience_of(gains), gains.shape[1])
+    for found in np.flatnonzero((looks > 0) & (looks < gains.shape[1])):
+        before, after = gains[found, int(looks[found]) - 1 :][:2]
+        looks[found] += after / (before - after)
+    return looks
 
 
 def _place(value: Floats, grid: Floats) -> Floats:

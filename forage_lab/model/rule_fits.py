@@ -26,7 +26,8 @@ FOLDS = 5
 # A rule is told from the best if it trails by this many standard errors, and by this many nats.
 # Smaller gaps can be steady and yet come from a misjudged speed, between rules that are alike.
 CLEAR_ERRORS, CLEAR_NATS = 2.0, 10.0
-LEAST_NOISE = 0.03
+# With less noise than this, a fraction of a second would decide between rules.
+LEAST_NOISE = 0.1
 
 # Parameters are the logs of the setting, the prior's strength and the noise.
 _SETTING, _STRENGTH, _NOISE = np.eye(3)

@@ -16,7 +16,7 @@ from forage_lab.model.leaving_rules import Speed
 from forage_lab.model.probability import Floats
 
 # Of log item time, click delay and log SD of the delay, in seconds.
-_BOUNDS = np.array([np.log([0.005, 10.0]), [0.0, 10.0], np.log([0.2, 1.0])])
+_BOUNDS = np.array([np.log([0.005, 10.0]), [0.0, 10.0], np.log([0.1, 1.0])])
 _LAPSE = 1e-4  # So that one freak find, or one target never seen, cannot decide the fit.
 _STEP = 1e-5
 

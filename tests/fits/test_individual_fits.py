@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from forage_lab.catalog import load_protocol
-from forage_lab.model import OptimalPolicy
+from forage_lab.model import ItemSearchObserver, OptimalPolicy
 from forage_lab.model.attainable import censored_median
 from forage_lab.model.episodes import Episodes
 from forage_lab.model.individual import fit_individual
@@ -121,3 +121,20 @@ def test_the_censored_median_is_scipys():
     survival = stats.ecdf(stats.CensoredData.right_censored(times, ~observed)).sf
     assert censored_median(times, observed) == survival.quantiles[survival.probabilities <= 0.5][0]
     assert np.isnan(censored_median(times, times < np.quantile(times, 0.2)))
+
+
+@pytest.mark.parametrize("prior", [[0.5, 0.3, 0.2], [0, 0, 0, 1], [0.5, 0.5]])
+@pytest.mark.parametrize("pace", [0.0, 0.01, 3.0, 300.0])
+def test_odd_behaviour_still_gives_finite_fits(prior, pace):
+    """Instant clicks, long absences, a known count, and more finds than the prior allows."""
+    rng = np.random.default_rng(0)
+    targets = rng.integers(0, 4, 40)
+    found = rng.binomial(targets, 0.8)
+    times = [np.cumsum(rng.exponential(pace, count + 1)) for count in found]
+    finds = np.concatenate([trial[:-1] for trial in times])
+    episodes = Episodes.from_trials(targets, found, [t[-1] for t in times], finds, targets >= 0)
+    fit = fit_individual(episodes, LeavingRules(ItemSearchObserver(prior)), 3.0)
+    share = fit.attainment.share
+    assert -1 < share.low <= share.value <= share.high <= 1
+    for rule in fit.rules.fits.values():
+        assert np.isfinite([*rule.held_out, rule.setting.low, rule.setting.high]).all()

@@ -32,7 +32,9 @@ def travel_study(tmp_path_factory):
     ("preset", "changes", "forager"),
     [
         ("tl-search", SAME_CONDITIONS, "human-like"),
-        ("travel-time", ["conditions.long.feedback_s=2.0"], "random"),
+        pytest.param(
+            "travel-time", ["conditions.long.feedback_s=2.0"], "random", marks=pytest.mark.long
+        ),
     ],
 )
 def test_with_no_true_effect_one_study_in_twenty_is_significant(preset, changes, forager):
@@ -42,6 +44,7 @@ def test_with_no_true_effect_one_study_in_twenty_is_significant(preset, changes,
         assert result.power[test][-1] == pytest.approx(0.05, abs=3 * np.sqrt(0.05 * 0.95 / 1200))
 
 
+@pytest.mark.long
 def test_a_seed_gives_the_same_result_on_any_number_of_cores():
     def run(seed, jobs):
         protocol = api.load_protocol("tl-search", SHORT)
@@ -49,6 +52,12 @@ def test_a_seed_gives_the_same_result_on_any_number_of_cores():
         return np.array(list(result.power.values())).tolist(), result.sessions
 
     assert run(seed=3, jobs=1) == run(seed=3, jobs=2) != run(seed=4, jobs=1)
+
+
+def test_a_seed_repeats_the_result():
+    protocol = api.load_protocol("tl-search", SHORT)
+    first, again, other = (api.estimate_power(protocol, studies=5, seed=s) for s in (3, 3, 4))
+    assert first.sessions == again.sessions != other.sessions
 
 
 def test_the_command_writes_a_table_a_plot_and_its_progress(tmp_path):

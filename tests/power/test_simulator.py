@@ -39,7 +39,13 @@ def compare(protocol, forager, people, study):
     return scores
 
 
-@pytest.mark.parametrize("forager", FORAGERS)
+@pytest.mark.parametrize(
+    "forager",
+    [
+        name if name == "human-like" else pytest.param(name, marks=pytest.mark.long)
+        for name in FORAGERS
+    ],
+)
 def test_the_two_simulators_agree_within_participants(forager, tmp_path):
     protocol = load_protocol("travel-time", ["goal_points=450", "practice_points=30"])
     scores = compare(protocol, forager, 6, tmp_path)
