@@ -1,8 +1,10 @@
 """The demo: a short session with no set-up, then its report."""
 
+import importlib
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,7 +22,7 @@ Watch = Annotated[bool, typer.Option("--watch", help="Watch a simulated particip
 
 def demo(
     study: Study = Path("forage-lab-demo"),
-    task: Annotated[str | None, typer.Option(help="Go straight to tl or map.")] = None,
+    task: Annotated[Literal["tl", "map"] | None, typer.Option(help="Go straight to it.")] = None,
     watch: Watch = False,
 ) -> None:
     """Play or watch a short session beside the control panel, and get its report.
@@ -42,14 +44,20 @@ def demo_session(study: Study, task: Annotated[str, typer.Option()], watch: Watc
     from forage_lab.runner.session import SessionRunner
     from forage_lab.runner.stage import ASSUMED_RIG, ASSUMED_SIZE
     from forage_lab.study.demo import demo_enrolment
+    from forage_lab.window.screens import screen_size
 
     enrolment = demo_enrolment(study, task, simulated=watch)
+    prepare = PARADIGMS[enrolment.protocol.paradigm].prepare
+    with progress_bar("Making maps") as progress, ThreadPoolExecutor() as background:
+        drawing = background.submit(prepare, enrolment.protocol, progress)
+        if not watch:  # PsychoPy takes seconds to load, which need not come after the maps.
+            screen_size(0)
+            importlib.import_module("forage_lab.window.stage")
+        drawing.result()
     if not watch:
         _play(enrolment, speed=1.0)
         return
     # The panel's mirror is the only display, so one screen is enough to watch on.
-    with progress_bar("Making maps") as progress:
-        PARADIGMS[enrolment.protocol.paradigm].prepare(enrolment.protocol, progress)
     rig = ASSUMED_RIG.model_copy(update={"window_px": list(ASSUMED_SIZE)})
     with enrolment.create(rig) as recorder:
         SessionRunner(recorder, PacedStage()).run()

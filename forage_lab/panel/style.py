@@ -49,9 +49,16 @@ QScrollArea, QWidget#scrolled {{ background: transparent; border: none; }}
 QTabBar::tab {{
     padding: 7px 10px; color: {MUTED}; border: none; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {INK}; border-bottom-color: {BLUE}; }}
-QTableWidget {{
-    border: none; selection-background-color: {_TONES["info"][0]}; selection-color: {INK};
-    outline: none; }}
+QTableWidget {{ border: none; outline: none; }}
+QTableWidget::item {{ padding: 0 12px 0 2px; }}
+QTableWidget::item:selected {{ background: {_TONES["info"][0]}; color: {INK}; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: #bcc4cc; border-radius: 4px; margin: 1px; }}
+QScrollBar::handle:vertical {{ min-height: 30px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QHeaderView::section {{
     background: white; color: {MUTED}; border: none; border-bottom: 1px solid {LINE};
     padding: 7px 4px; }}

@@ -10,11 +10,11 @@ from forage_lab import __version__
 from forage_lab.panel.desk import Desk
 from forage_lab.panel.pages import PAGES
 from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets.job import Job
 from forage_lab.panel.widgets.kit import (
     STRETCH,
     Notice,
     Scroller,
-    boxed,
     button,
     column,
     label,
@@ -47,8 +47,7 @@ class PanelWindow(QWidget):
         layout.setContentsMargins(8, 18, 8, 12)
         content = column(self._error, (self._stack, 1))
         content.setContentsMargins(18, 14, 18, 14)
-        # On a very small screen the page scrolls, and the window is never larger than the screen.
-        self.setLayout(row(sidebar, (Scroller(column(boxed(content))), 1), spacing=0))
+        self.setLayout(row(sidebar, (content, 1), spacing=0))
         self.resize(*_SIZE)
         desk.study_opened.connect(self._start_afresh)
         desk.page_wanted.connect(self.go_to)
@@ -60,8 +59,8 @@ class PanelWindow(QWidget):
         self._error.say("")
         if title not in self.pages:
             self.pages[title] = self._kinds[title](self.desk)
-            self._stack.addWidget(self.pages[title])
-        self._stack.setCurrentWidget(self.pages[title])
+            self._stack.addWidget(Scroller(column(self.pages[title])))  # For very small screens.
+        self._stack.setCurrentIndex(list(self.pages).index(title))
         self.pages[title].setFocus()  # On no button, which a stray Space would press.
         if title in self._buttons:
             self._buttons[title].setChecked(True)
@@ -78,8 +77,10 @@ class PanelWindow(QWidget):
             event.setAccepted(QMessageBox.question(self, "Forage Lab", question) == QMessageBox.Yes)
 
     def _start_afresh(self) -> None:
-        for page in self.pages.values():
-            page.discard()
+        self._interrupt_jobs()
+        while (old := self._stack.widget(0)) is not None:
+            self._stack.removeWidget(old)
+            old.deleteLater()
         self.pages, self._buttons = {}, {}
         study, menu = self.desk.study, column(spacing=2)
         name = study.path.name if study else "No study is open"
@@ -118,7 +119,15 @@ class PanelWindow(QWidget):
         """Other pages open dialogs and start heavy work, so they wait for the session's end."""
         for title, made in self._buttons.items():
             made.setEnabled(self._kinds[title].during_run or not self.desk.running)
+        if self.desk.running:
+            self._interrupt_jobs()
         self._keep_out_of_sight()
+
+    def _interrupt_jobs(self) -> None:
+        for job in self.findChildren(Job):
+            if job.busy:
+                job.cancel()
+                job.outcome.say("This was stopped, to spare the session's timing.", "warn")
 
     def _keep_out_of_sight(self) -> None:
         """The mirror gives the targets away, so the panel leaves the participant's screen."""

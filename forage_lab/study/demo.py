@@ -12,7 +12,10 @@ from forage_lab.study.folders import next_free_id
 # Each task's preset, and the changes that make it last a few minutes.
 DEMOS = {
     "tl": ("tl-search", ("practice_points=15", "goal_points=120")),
-    "map": ("map-search-2", ("maps=towns-demo", "payment.base_targets=3", "payment.base=1")),
+    "map": (
+        "map-search-2",
+        ("maps=towns-demo", "payment.base_targets=3", "payment.base=1", "text.survey=[]"),
+    ),
 }
 DEMO_STUDY = "forage-lab-demo"
 _SCREEN_HEIGHT_DEG = 24.0

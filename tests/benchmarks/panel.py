@@ -1,6 +1,6 @@
 """How soon the panel is usable, how soon it shows an event, and what it costs the task's clock.
 
-python -m tests.benchmarks.panel [launch] [latency] [timestamps]
+python -m tests.benchmarks.panel [launch] [latency] [timestamps] [first_map]
 """
 
 import os
@@ -16,9 +16,9 @@ from forage_lab.catalog import load_protocol
 from forage_lab.record import Recorder, read_session
 from forage_lab.runner.simulation import simulate
 from tests.benchmarks.taps import tap_errors
-from tests.support.desktop import Desktop, wait_for
+from tests.support.desktop import Desktop, Follower, wait_for
 from tests.support.mapsets import plain_map_set
-from tests.support.panel import Panel
+from tests.support.panel import Panel, start_window_manager
 from tests.support.sessions import RIG, start_run
 
 EVENTS = 300
@@ -98,8 +98,22 @@ def timestamps(folder):
     )
 
 
+def first_map(folder):
+    """`demo --task map` until a map shows, with Space for each page, cold and warm."""
+    os.environ["FORAGE_LAB_CACHE"], took = str(folder / "cache"), []
+    for study in (folder / "cold", folder / "warm"):
+        with Desktop(1920, 1080) as desktop:
+            start_window_manager(desktop)
+            began = time.perf_counter()
+            panel = Panel(desktop, "demo", "--task", "map", "--study", study)
+            panel.task_pid()
+            Follower(study / "sub-demo001" / "ses-01", panel.process, desktop).advance_to_search()
+            took.append(time.perf_counter() - began)
+    print("first map after {:.1f} s on an empty cache (goal: 15), then {:.1f} s".format(*took))
+
+
 if __name__ == "__main__":
-    for measure in (launch, latency, timestamps):
+    for measure in (launch, latency, timestamps, first_map):
         if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_RUNTIME_DIR"] = scratch

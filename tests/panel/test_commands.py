@@ -25,6 +25,16 @@ def test_with_no_screen_there_is_a_message(display, said):
     assert "forage-lab --help" in ended.stderr
 
 
+def test_a_spoilt_x_library_is_named(desktop, tmp_path):
+    (tmp_path / "libxcb-icccm.so.4").touch()
+    desktop.environment["LD_LIBRARY_PATH"] = str(tmp_path)
+    process = desktop.forage_lab(stderr=subprocess.PIPE, text=True)
+    said = process.communicate()[1]
+    assert process.returncode == 1
+    assert "libxcb-icccm.so.4" in said
+    assert "apt install" in said
+
+
 def test_replay_scrubs_through_what_was_logged(desktop, short_tl, tmp_path):
     folder = simulate(short_tl, tmp_path / "study", 2, seed=1)[0]
     panel = Panel(desktop, "replay", folder)
@@ -69,7 +79,6 @@ def test_a_stopped_demo_prints_its_report(desktop, tmp_path):
     panel.wait_for_text("Feedback")
     panel.press("Stop…")
     panel.press("Yes, stop now")
-    panel.press("Open report")
     (report,) = wait_for(lambda: panel.ask("opened"))
     assert f"Report: {report}\n" in panel.printed
 

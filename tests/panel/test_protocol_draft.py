@@ -45,7 +45,7 @@ def test_only_the_differences_are_saved_and_the_command_line_reads_them(study):
     assert saved["display"] == {"item_black": [0.3, 0.6]}
     assert protocol.groups == ("25", "75", "rich")
     assert protocol.text.instructions[0].title == 'Trouvez les "T"'
-    assert list(Draft.of(study).differences().values()) == [
+    assert sorted(Draft.of(study).differences().values()) == [
         "conditions.50: removed",
         "conditions.rich: added",
         "display.item_black: 0.27, 0.65 → 0.3, 0.6",

@@ -64,7 +64,7 @@ class Draft:
         if field.kind == "text":
             self.set(field.key, text)
         elif not text.strip():
-            self.set(field.key, _NOTHING)
+            self.set(field.key, [] if _at(self._base, field.key) == [] else _NOTHING)
         else:
             self.set(field.key, _parsed(text, is_list=field.kind == "list"))
 

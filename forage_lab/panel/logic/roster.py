@@ -30,8 +30,9 @@ def roster_json(study: Path, progress: Progress) -> str:
 
     rows: list[Row] = []
     for cohort in load_study(study, progress).cohorts:
-        currency = cohort.protocol.payment.currency if cohort.protocol else ""
-        table = cohort.participants.reindex(columns=_COLUMNS).assign(currency=currency)
+        table = cohort.participants.reindex(columns=_COLUMNS)
+        if cohort.protocol:
+            table["payment"] = table["payment"].map(cohort.protocol.payment.describe, "ignore")
         rows += json.loads(table.to_json(orient="records", date_format="iso"))
     return json.dumps(sorted(rows, key=lambda row: str(row["created"] or ""), reverse=True))
 
@@ -60,6 +61,6 @@ def cells(row: Row, *, hide_conditions: bool) -> dict[str, str]:
         (row["status"] or "").replace("_", " "),
         "" if row["duration"] is None else f"{row['duration'] / 60:.1f} min",
         row["quality"] or "",
-        "" if row["payment"] is None else f"{row['payment']:.2f} {row['currency']}",
+        str(row["payment"] or ""),
     )
     return dict(zip(HEADINGS, words, strict=True))

@@ -15,14 +15,15 @@ from forage_lab.panel.widgets.reports import write_report
 from forage_lab.panel.widgets.scene_view import SceneView
 from forage_lab.panel.widgets.trial_view import TrialView
 
-_FIGURES = ("Trial", "Points", "Done", "Time so far", "Time left", "Predicted stop")
+_FIGURES = ("Trial", "Points", "Progress", "Time so far", "Time left", "Predicted stop")
 _OUTCOMES = {"completed": "Completed", "time_limit": "Out of time", "quit": "Finished early"}
 _MOST_REMARKS = 4
 _BLIND = "The display and the observer are hidden, since they would give the condition away."
 
 
 class LivePage(Page):
-    title, group, during_run = "Live", "Run", True
+    title, group = "Live", "Run"
+    during_run = in_demo = True
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -57,22 +58,22 @@ class LivePage(Page):
         self._show()
 
     def _began_or_ended(self) -> None:
+        feed = self.desk.feed
         self._show()
         if self.desk.running:
-            self._job.cancel()
             self._job.outcome.say("")
-        elif self.desk.feed and self.desk.feed.outcome and not self._blind:
+        elif feed and (feed.outcome or (self.desk.is_demo and feed.trials)) and not self._blind:
             self._write_report()
 
     def _show(self) -> None:
         feed, running = self.desk.feed, self.desk.running
-        finished = bool(feed and feed.outcome)
+        resumable = bool(feed and not feed.outcome and not feed.header.forager)
         self._controls.show_state()
         self._notes.show_state()
-        self._resume.setVisible(bool(feed) and not running and not finished)
+        self._resume.setVisible(resumable and not running)
         self._report.setVisible(bool(feed) and not running)
         self._next.setVisible(not running)
-        kit.restyle(self._next, role="" if feed and not finished else "primary")
+        kit.restyle(self._next, role="" if resumable else "primary")
         self._figures.setVisible(bool(feed) or running)
         self._stack.setCurrentIndex(bool(feed) and not self._blind)
         if feed:
@@ -137,7 +138,8 @@ class LivePage(Page):
         lost = feed.keyboard_lost and not feed.paused_by
         warnings = ["The task has lost the keyboard. Continue gives it back."] * lost
         warnings += feed.summary.warnings
-        notices = feed.notices if len(feed.trials) < 2 or feed.rescued else []
+        opening = len(feed.trials) < 2 and not self.desk.is_demo
+        notices = feed.notices if opening or feed.rescued else []
         self.notice.say("\n".join(warnings or notices), "warn" if warnings else "info")
 
     def _show_ending(self, feed: Feed) -> None:
@@ -152,7 +154,7 @@ class LivePage(Page):
         else:
             tone = "warn" if feed.session.status() == "stopped" else "fail"
             self.phase.say(feed.session.status().capitalize(), tone)
-            words = f"{feed.why_it_ended(launch)} Every finished trial is saved: Resume carries on."
+            words = f"{feed.why_it_ended(launch)} Every finished trial is saved."
         self.notice.say(words, tone)
 
     def _carry_on(self) -> None:

@@ -7,7 +7,6 @@ from PyQt5.QtWidgets import QWidget
 from forage_lab.errors import ForageLabError
 from forage_lab.panel.desk import Desk
 from forage_lab.panel.logic.study import StudyFolder
-from forage_lab.panel.widgets.job import Job
 from forage_lab.panel.widgets.kit import Part, Weighted, column, label, row
 
 
@@ -17,6 +16,7 @@ class Page(QWidget):
     title: ClassVar[str]
     group: ClassVar[str]  # Its heading in the sidebar.
     during_run: ClassVar[bool] = False
+    in_demo: ClassVar[bool] = False
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -24,7 +24,7 @@ class Page(QWidget):
 
     @classmethod
     def is_offered(cls, desk: Desk) -> bool:
-        return desk.study is not None
+        return desk.study is not None and (cls.in_demo or not desk.is_demo)
 
     @property
     def study(self) -> StudyFolder:
@@ -41,8 +41,3 @@ class Page(QWidget):
 
     def mark_unsaved(self, unsaved: bool) -> None:
         (self.desk.unsaved.add if unsaved else self.desk.unsaved.discard)(self.title)
-
-    def discard(self) -> None:
-        for job in self.findChildren(Job):
-            job.cancel()
-        self.deleteLater()

@@ -18,6 +18,7 @@ from forage_lab.panel.widgets.reports import write_report
 
 class ParticipantsPage(Page):
     title, group = "Participants", "Review"
+    in_demo = True
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -35,6 +36,8 @@ class ParticipantsPage(Page):
         if across is not None and down is not None:
             down.hide()
             across.setSectionResizeMode(QHeaderView.Stretch)
+            for long in ("Started", "Condition"):
+                across.setSectionResizeMode(HEADINGS.index(long), QHeaderView.ResizeToContents)
             across.setHighlightSections(False)
             across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self._counts, self._why = label(), Notice()

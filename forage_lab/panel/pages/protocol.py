@@ -58,7 +58,9 @@ class ProtocolPage(Page):
 
     def refresh(self) -> None:
         if self.title not in self.desk.unsaved:
+            self.setEnabled(False)  # And stays so if the file is spoilt: saving would lose it.
             self._read()
+            self.setEnabled(True)
 
     def _read(self) -> None:
         self._saved = Draft.of(self.study) if self.study.protocol_file.exists() else None

@@ -16,6 +16,7 @@ _FRAME_MS = 40
 
 class ReplayPage(Page):
     title, group = "Replay", "Review"
+    in_demo = True
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

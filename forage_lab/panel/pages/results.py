@@ -12,6 +12,7 @@ from forage_lab.panel.widgets.reports import write_report
 
 class ResultsPage(Page):
     title, group = "Results", "Review"
+    in_demo = True
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

@@ -36,6 +36,7 @@ class RigPage(Page):
         for key, entry in self._entries.items():
             entry.setAccessibleName(LABELS[key])
             entry.textEdited.connect(self._judge)
+        self._entries["width_cm"].setMinimumWidth(70)
         self._save = button("Save rig", self._write, "primary")
         self._check = button("Save and check", self._run_check)
         self._job = Job(self._check)
@@ -59,7 +60,7 @@ class RigPage(Page):
         right = card("Check", row((explained, 1), self._check), self._job, (self._results, 1))
         self.lay_out(
             "Stimuli are sized in degrees, so the screen is measured. Each session keeps a copy.",
-            (row((left, 4), (right, 5)), 1),
+            (row((left, 1), (right, 1)), 1),
             actions=(self._save,),
         )
 

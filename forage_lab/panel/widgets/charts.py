@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 # isort: off
 from PyQt5.QtCore import Qt  # First, or pyqtgraph would choose the PyQt6 that PsychoPy brings.
-from PyQt5.QtWidgets import QSizePolicy
+from PyQt5.QtWidgets import QApplication, QSizePolicy
 import pyqtgraph as pg
 
 # isort: on
@@ -22,7 +22,8 @@ def _plot(across: str, up: str) -> pg.PlotWidget:
     plot.hideButtons()
     plot.disableAutoRange()
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    plot.setMinimumSize(150, 110)
+    plot.setMinimumSize(150, 135)
+    plot.getPlotItem().layout.setContentsMargins(0, 9, 8, 0)  # Room for the outermost ticks.
     plot.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
     for side, words in (("bottom", across), ("left", up)):
         axis = plot.getAxis(side)
@@ -36,7 +37,8 @@ def _plot(across: str, up: str) -> pg.PlotWidget:
 
 
 def _pen(colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> object:
-    return pg.mkPen(colour, width=2, style=style)
+    screen = QApplication.primaryScreen()  # These pens' widths are in the screen's true pixels.
+    return pg.mkPen(colour, width=2 * (screen.devicePixelRatio() if screen else 1), style=style)
 
 
 class ValueChart:
@@ -62,7 +64,7 @@ class ValueChart:
             (GREEN, "▲", "find"),
             (ORANGE, "┃", "predicted"),
             (PURPLE, "┋", "optimal"),
-            (INK, "┃", "left"),
+            (INK, "┃", "actual"),
         )
         return " &nbsp; ".join(f'<b style="color:{c}">{k}</b>&nbsp;{name}' for c, k, name in keys)
 
@@ -92,7 +94,7 @@ class PosteriorChart:
         heights = list(posterior) or [0]
         counts = range(len(heights))
         self.bars.setOpts(x=list(counts), height=heights)
-        labelled = counts[:: math.ceil(len(counts) / 7)]
+        labelled = counts[:: math.ceil(len(counts) / 5)]
         self.plot.getAxis("bottom").setTicks([[(count, str(count)) for count in labelled]])
         self.plot.setRange(xRange=(-0.6, len(counts) - 0.4), yRange=(0, 1), padding=0.03)
 

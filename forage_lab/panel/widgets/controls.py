@@ -74,7 +74,7 @@ class Notes(QWidget):
     def show_state(self) -> None:
         feed = self._desk.feed
         self.setVisible(self._desk.running and feed is not None)
-        words = "In the task's window, F8 pauses or continues, and Escape stops."
+        words = "In the task: F8 pauses or continues; Escape stops."
         if feed and feed.notes:
             note = feed.notes[-1]
             words = f"Noted at {datetime.fromisoformat(note['clock']):%H:%M:%S}: {note['text']}"

@@ -13,7 +13,7 @@ from forage_lab.panel.widgets import kit
 from forage_lab.panel.widgets.kit import STRETCH, button, column, label, row
 
 _GENERAL = "General"
-_LABEL_PX, _EDITOR_PX, _PARAGRAPH_PX = 190, 200, 100
+_LABEL_PX, _EDITOR_PX, _PARAGRAPH_PX = 160, 140, 100
 
 
 def _section(field: Field) -> str:
@@ -45,7 +45,7 @@ class ProtocolForm(kit.Scroller):
                 parts.append(self._heading(table))
             parts.append(self._grid(members))
         if section == "Conditions":
-            name = kit.entry("New condition's name", _EDITOR_PX)
+            name = kit.entry("Name", _EDITOR_PX)
             add = button("Add condition", lambda: self._add_condition(name.text().strip()))
             parts.append(row(name, add, STRETCH))
         layout = column(*parts, STRETCH, spacing=12)
@@ -80,7 +80,7 @@ class ProtocolForm(kit.Scroller):
             editor.setAccessibleName(dotted(field.key))
             editor.setToolTip(dotted(field.key))
             grid.addWidget(name, line, 0, Qt.AlignmentFlag.AlignVCenter)
-            if field.key[0] == "text" or len(shown(self._draft.value(field.key))) > 24:
+            if field.key[0] == "text" or len(shown(self._draft.value(field.key))) > 15:
                 grid.addLayout(column(editor, note, spacing=2), line, 1)
             else:
                 editor.setFixedWidth(_EDITOR_PX)
