@@ -1,7 +1,6 @@
 """Correcting a map set's targets. Each edit returns a new set; only `save_edits` writes."""
 
 import filecmp
-import os
 import shutil
 import statistics
 from collections.abc import Sequence
@@ -9,11 +8,11 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from platformdirs import user_cache_path
 from pydantic import ValidationError
 
 from forage_lab.errors import ForageLabError, invalid
 from forage_lab.map_search.mapset import INDEX_FILE, MapSet, Target, example_path, imagery_path
+from forage_lab.map_search.towns.sets import cache_folder
 
 HISTORY_FOLDER = "earlier"
 
@@ -51,8 +50,7 @@ def delete_target(maps: MapSet, map_id: str, index: int) -> MapSet:
 
 def is_built_in(maps: MapSet) -> bool:
     """Whether it lies in the cache, where every study that names its recipe finds it."""
-    cache = Path(os.environ.get("FORAGE_LAB_CACHE") or user_cache_path("forage-lab"))
-    return maps.folder.resolve().is_relative_to(cache.resolve())
+    return maps.folder.resolve().is_relative_to(cache_folder().resolve())
 
 
 def save_edits(maps: MapSet, out: Path | None = None) -> MapSet:

@@ -28,6 +28,7 @@ from forage_lab.script import (
     Update,
     show_page,
 )
+from forage_lab.study.amendments import Amendments
 from forage_lab.study.enrolment import readable_sessions
 from forage_lab.study.folders import study_of
 
@@ -38,11 +39,12 @@ def make_setup(
     protocol: Protocol, rig: Rig, stage: Stage, study: Path, kind: Kind, condition: str, seed: int
 ) -> Setup[Any]:
     informed_by = PARADIGMS[protocol.paradigm].informed_by
+    amendments = Amendments.of(study)
     # Simulated sessions must never inform a real one.
     related = [
         session
         for session in (readable_sessions(study, informed_by) if informed_by else ())
-        if session.header.kind in ("real", kind)
+        if session.header.kind in ("real", kind) and not amendments.exclusion(session.header)
     ]
     degree = rig.pixels_per_degree(stage.screen_width)
     return Setup(protocol, condition, seed, stage.size, degree, related, study)

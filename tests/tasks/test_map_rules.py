@@ -10,6 +10,7 @@ from forage_lab.record import Recorder, read_session
 from forage_lab.runner.simulation import simulate
 from forage_lab.scene import Size, Text
 from forage_lab.script import Click, Key
+from forage_lab.study.amending import exclude
 from tests.support.mapsets import plain_map_set
 from tests.support.sessions import enrol, of_type, play
 
@@ -193,7 +194,7 @@ def test_without_guesses_a_maps_own_count_is_not_in_its_prior(tmp_path):
         assert start["prior"] == pytest.approx(smoothed({1, 4, 9} - {len(start["targets"])}))
 
 
-def test_real_guesses_and_a_table_become_priors_but_simulated_guesses_do_not(tmp_path, maps):
+def test_real_guesses_and_a_table_become_priors_but_not_simulated_or_excluded_ones(tmp_path, maps):
     def guesses_twelve(event):
         keys = ["enter", "1", "2", "enter"] if event["type"] == "search_start" else []
         return [Key(i, key) for i, key in enumerate(keys, 1)]
@@ -201,6 +202,8 @@ def test_real_guesses_and_a_table_become_priors_but_simulated_guesses_do_not(tmp
     guessed, _ = play(enrol(tmp_path, protocol(maps, "map-guess"), "g1"), guesses_twelve)
     assert summarise(guessed).payment == 0.03
     simulate(protocol(maps, "map-guess"), tmp_path, 1)
+    play(enrol(tmp_path, protocol(maps, "map-guess"), "g2"), guesses_twelve)
+    exclude(tmp_path, "g2", "had seen the maps")
     (tmp_path / "guesses.csv").write_text("Map;Guess\nPLAIN-01;3\n")
     session, _ = run(tmp_path, protocol(maps), searching(find_one))
     priors = {start["map"]: start["prior"] for start in of_type(session, "search_start")}

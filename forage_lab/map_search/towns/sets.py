@@ -74,9 +74,12 @@ def set_if_cached(recipe: str) -> MapSet | None:
     return MapSet.load(folder) if _is_whole(folder) else None
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("FORAGE_LAB_CACHE") or user_cache_path("forage-lab")).absolute()
+
+
 def _cached_folder(recipe: str, orders: list[MapOrder]) -> Path:
-    cache = Path(os.environ.get("FORAGE_LAB_CACHE") or user_cache_path("forage-lab"))
-    return cache.absolute() / "towns" / f"{Path(recipe).stem}-{_key(orders)}"
+    return cache_folder() / "towns" / f"{Path(recipe).stem}-{_key(orders)}"
 
 
 def _key(content: object) -> str:
