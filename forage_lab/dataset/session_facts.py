@@ -26,7 +26,7 @@ def session_facts(session: Session, protocol: Protocol, summary: Summary, rows: 
         "duration": session.duration,
         "trials": len(rows.trials),
         "usable_trials": sum(not trial["exclusion"] for trial in rows.trials),
-        "flawed_trials": sum(trial.flaw is not None for trial in session.trials),
+        "flawed_trials": len(rows.trials) - sum(trial.flaw is None for trial in session.trials),
         "points": summary.points,
         "payment": summary.payment,
         "pauses": counts["pause"],

@@ -56,7 +56,8 @@ def _add_example(section: Section, cohort: Cohort) -> None:
         f"{trial['condition']}), who found {trial['found']} of {trial['targets']:.0f}: of trials "
         "with as many finds, the one with the median time to Done. Above, Π falls "
         "while search is fruitless and "
-        "jumps at a find; the stop is predicted where it is first below Γ after the last find. "
+        "steps up or down at a find; the stop is predicted where it is first "
+        "below Γ after the last find. "
         "Below, the ideal observer's belief about the number of targets. After Done, both run on "
         "as if nothing more were found."
     )

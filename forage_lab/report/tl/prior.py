@@ -110,8 +110,9 @@ def _add_free_threshold(section: Section, cohort: Cohort) -> None:
     headings = ["θ", "λ", "Threshold (targets/s)", "Lag (s)", "RMS error (s)"]
     note = (
         "Not in the paper. Everyone leaves at one fitted threshold in place of their Γ, after a "
-        "fitted lag; the two trade off, so read neither alone. Where θ and λ differ much from the "
-        "fit above, that fit reflects staying long or leaving early more than prior belief."
+        "fitted lag; the two trade off, so read neither alone. If this error is much smaller than "
+        "the one above, that fit reflects staying long or leaving early more than prior belief. "
+        "These θ and λ are rough too."
     )
     table = pd.DataFrame([astuple(fit)], columns=headings)
     section.add(Table("free_threshold", "Check: the fit with a free threshold", table, note))
