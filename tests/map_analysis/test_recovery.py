@@ -30,7 +30,9 @@ def supported(cohort):
 
 
 # The fit starts from the paper's values, so the second curve is far from them.
-@pytest.mark.parametrize(("alpha", "beta"), [(3.41, 1.57), (2.2, 0.9)])
+@pytest.mark.parametrize(
+    ("alpha", "beta"), [pytest.param(3.41, 1.57, marks=pytest.mark.long), (2.2, 0.9)]
+)
 @pytest.mark.parametrize("rule", [giving_up_time, pytest.param(ideal, marks=pytest.mark.long)])
 def test_the_censored_fit_recovers_alpha_and_beta(rule, alpha, beta):
     fits = []

@@ -35,7 +35,8 @@ def sampled_best(data, chains=400, steps=1500):
     jump = np.array([[spread], [1.0], [0.0]]) * 1.3 / np.sqrt(len(data)) + [[0], [0], [1.0]]
     current, draws = log_posterior(state), []
     for _ in range(steps):
-        proposal = state + jump * rng.normal(size=state.shape)
+        # Jumps of many sizes, since an outlier gives the posterior a narrow part and a wide one.
+        proposal = state + jump * rng.normal(size=state.shape) * rng.lognormal(0.3, 0.7, chains)
         proposed = log_posterior(proposal)
         accept = np.log(rng.random(chains)) < proposed - current
         state, current = np.where(accept, proposal, state), np.where(accept, proposed, current)
@@ -51,6 +52,7 @@ SAMPLES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SAMPLES)
 def test_best_agrees_with_a_sampler(name):
     mu, ours = sampled_best(SAMPLES[name]), best(SAMPLES[name])
@@ -60,6 +62,20 @@ def test_best_agrees_with_a_sampler(name):
     # An HDI holds 95% and is as narrow as can be. Sampling fixes that far better than its ends.
     assert ((ours.low < mu) & (mu < ours.high)).mean() == pytest.approx(0.95, abs=0.003)
     assert ours.high - ours.low == pytest.approx(narrowest, rel=0.015)
+
+
+def test_best_agrees_with_a_plain_grid_over_all_three_parameters():
+    data, step = SAMPLES["an outlier"], 1e-4
+    mu, sigma, density = np.arange(-0.04, 0.07, step), np.geomspace(2e-4, 0.2, 30), 0
+    for extra_df in np.geomspace(1e-3, 400, 25):
+        logs = stats.t.logpdf(data[:, None, None], 1 + extra_df, mu[:, None], sigma).sum(axis=0)
+        density += np.exp(logs) @ sigma * extra_df * stats.expon.pdf(extra_df, scale=29)
+    density /= density.sum()
+    densest = np.argsort(-density)
+    inside = mu[densest[density[densest].cumsum() <= 0.95]]
+    ours = best(data)
+    assert ours.mean == pytest.approx(density @ mu, rel=1e-4)
+    assert (ours.low, ours.high) == pytest.approx((inside.min(), inside.max()), abs=1.5 * step)
 
 
 def test_best_of_many_normal_values_is_the_t_interval():

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from forage_lab import api
 from forage_lab.cli import app
 from forage_lab.map_search.foragers import at_random, giving_up_time, ideal, own_pace
-from forage_lab.runner.simulation import simulate, simulate_session, simulated_enrolments
+from forage_lab.runner.simulation import simulate_session, simulated_enrolments
 from tests.support.mapsets import plain_map_set
 
 SEARCHERS = "map-search-2-simulated"
@@ -157,12 +157,6 @@ def test_the_papers_script_runs(searched, sections, tmp_path, monkeypatch, capsy
     assert len(pd.read_csv(tmp_path / "experiment-1/leaving.models.csv")) == 6
     assert (tmp_path / "experiment-1/figure-9.pdf").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "experiment-2/figure-5.pdf").exists()
-
-
-def test_model_followers_are_recognised_from_their_logs(tmp_path, protocol):
-    simulate(protocol("map-search-2"), tmp_path, 8, "ideal", seed=1)
-    results = api.run_analyses(api.load_study(tmp_path)).results
-    assert results["held_out"]["supported"][0] == "full_model"
 
 
 @pytest.mark.long

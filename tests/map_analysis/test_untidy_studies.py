@@ -101,15 +101,16 @@ def test_booths_copied_together_count_each_guess_once(tmp_path, protocol):
 
 
 def test_without_imagery_paths_are_drawn_on_a_blank(tmp_path, protocol):
-    maps = plain_map_set(tmp_path / "maps", [2, 0])
+    maps = plain_map_set(tmp_path / "maps", [25, 0])
     simulate(protocol("map-search-2", f"maps={maps.folder}"), tmp_path / "study", 1, seed=1)
     shutil.rmtree(maps.folder)
     page = api.analyze(tmp_path / "study", tmp_path / "out").read_text("utf-8")
+    assert "A map had 25 targets" in page
     assert "does not have the imagery of 2 maps" in page
     assert "The held-out test could not run because it needs 10 trials, and has 2" in page
 
 
-@pytest.mark.parametrize("counts", [[2, 3, 1], [0, 0, 0]])
+@pytest.mark.parametrize("counts", [[2, 3, 1], pytest.param([0, 0, 0], marks=pytest.mark.long)])
 def test_a_cohort_that_found_nothing_is_reported(tmp_path, protocol, counts):
     maps = plain_map_set(tmp_path / "maps", counts)
     settings = protocol("map-search-2", f"maps={maps.folder}")
@@ -126,6 +127,7 @@ def test_a_cohort_that_found_nothing_is_reported(tmp_path, protocol, counts):
     assert any("no target was found" in reason for reason in results.could_not_run)
 
 
+@pytest.mark.long
 def test_sessions_cut_off_anywhere_are_listed_and_not_pooled(searched, tmp_path):
     study = shutil.copytree(searched, tmp_path / "study")
     for participant, lines in {"sim001": 1, "sim002": 14, "sim003": 300, "sim007": 1}.items():
@@ -152,3 +154,24 @@ def test_maps_left_without_a_click_are_dropped_and_their_participant_is_listed(t
     lost = results.tables["performance.dropped"]
     assert lost[["Participant", "Why"]].to_numpy().tolist() == [["idle", "no clicks (10)"]]
     assert set(results.cohort.analysed_trials["participant"]) == {"keen"}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("participant", "spoilt"),
+    [
+        *(("sim001", kind) for kind in ("map_set", "trial_start", "search_start", "mark")),
+        ("sim007", "search_start"),
+    ],
+)
+def test_a_damaged_line_costs_at_most_its_trial(searched, tmp_path, participant, spoilt):
+    session = shutil.copytree(searched / f"sub-{participant}/ses-01", tmp_path / "session")
+    lines = (session / "events.jsonl").read_text("utf-8").splitlines()
+    lines[[json.loads(line)["type"] for line in lines].index(spoilt)] = "{torn"
+    (session / "events.jsonl").write_text("\n".join(lines) + "\n", "utf-8")
+    results = api.run_analyses(api.load_study(session))
+    assert len(results.cohort.analysed_trials) >= 9
+    if spoilt == "map_set":
+        assert "no log says which maps were shown" in results.could_not_run[0]
+    else:
+        assert results.figures

@@ -34,7 +34,8 @@ def guess_sections(cohort: Cohort, context: Context) -> Iterator[Section]:
         section.add(Skipped("The analysis of guesses", "no guess is left after the exclusions"))
     else:
         guesses = {name: own.tolist() for name, own in trials.groupby("map")["guess"]}
-        counts = {**maps.counts, **trials.groupby("map")["targets"].first().astype(int)}
+        shown = trials.groupby("map")["targets"].first().dropna().astype(int)
+        counts = {**maps.counts, **shown}
         _add_accuracy(section, guesses, counts)
         if without := [name for name in counts if name not in guesses]:
             text = f"{len(without)} of {len(counts)} maps have no guesses: {listed(without, 8)}."
@@ -74,6 +75,13 @@ def priors_section(searches: Searches) -> Section:
         )
         remedy = f"Run map-guess in this study, or add {GUESSES_FILE}, and analyse again."
         section.add(Finding(text), Paragraph(f"{text} {remedy} They are {listed(without, 12)}."))
+    if (most := trials["targets"].max()) > (n_max := searches.maps.curve.n_max):
+        section.add(
+            Finding(
+                f"A map had {most:.0f} targets, but the observer's beliefs stop at {n_max}, so its "
+                "rates can be too low there. For new studies, raise n_max in the set's maps.json."
+            )
+        )
     if evidence.sources:
         used = listed(f"{count:,} from {source}" for source, count in evidence.sources.items())
         text = f"Guesses that make the priors: {used}."

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from forage_lab.dataset import AddedColumn, Column
 from forage_lab.dataset.dictionary import COUNT
-from forage_lab.report.blocks import Finding, Paragraph, Plot, Section, Table
+from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
 from forage_lab.report.maps.searches import Searches
 from forage_lab.report.maps.statistics import correlation
 from forage_lab.report.style import COLOURS, GREY, new_figure, title_panels
@@ -59,17 +59,19 @@ def section(searches: Searches) -> Section:
             _figure(trials),
         ),
     )
-    rows = []
+    rows, reasons = [], dict[str, None]()
     for title, (predicted, observed, _) in _PREDICTIONS.items():
         pairs = trials.dropna(subset=predicted)
         errors, r = pairs[observed] - pairs[predicted], math.nan
-        with section.attempt(f"The correlation for “{title}”"):
+        try:
             r = correlation(pairs[predicted], pairs[observed], "trials").r
+        except CannotRun as reason:
+            reasons[f"An r is missing because {reason}."] = None
         rows.append((title, len(pairs), r, errors.median(), errors.abs().median()))
     headings = ["Prediction", "Trials", "r", _MEDIAN_ERROR, "Median absolute error"]
     formats: dict[str, Any] = {"r": fraction, **dict.fromkeys(headings[3:], "z.1f")}
     table = pd.DataFrame(rows, columns=headings)
-    section.add(Table("agreement", "Agreement over trials", table, formats=formats))
+    section.add(Table("agreement", "Agreement over trials", table, " ".join(reasons), formats))
     return section
 
 
