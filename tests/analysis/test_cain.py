@@ -114,6 +114,7 @@ def test_one_condition_is_tested_for_finds_only(tmp_path, tl_sessions):
     assert any("trends" in text and "two conditions" in text for text in found.could_not_run)
 
 
+@pytest.mark.long
 def test_foragers_who_do_not_vary_give_reasons_and_no_statistics(tmp_path):
     found = analysed(tmp_path, 6, SHORT, "giving-up-time")
     assert "correlations" not in found.results["predictions"]
