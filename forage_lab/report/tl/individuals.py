@@ -55,8 +55,8 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
             "the waits before Done, with waits that a find cut short censored, and scored by "
             f"{FOLDS}-fold cross-validation on the same trials. A rule is ruled out if it trails "
             f"the best by over {CLEAR_ERRORS:g} standard errors and {CLEAR_NATS:g} nats. The best "
-            "of these five need not be the rule that a person used. Thresholds are free, so someone "
-            "can follow the rule called optimal and still leave too late."
+            "of these five need not be the rule that a person used. Thresholds are free, so "
+            "someone can follow the rule called optimal and still leave too late."
         ),
         _verdict(fits),
         _rule_counts(cohort, fits),
