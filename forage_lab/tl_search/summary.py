@@ -14,7 +14,8 @@ def summarise(protocol: TLProtocol, session: Session) -> Summary:
     tally = Tally(protocol, session.events)
     blocks = protocol.blocks(session.header.condition)
     earned = sum(min(tally.points[block.number], block.goal) for block in blocks)
-    progress = earned / sum(block.goal for block in blocks)
+    # The outcome holds even if the line with the last score is damaged.
+    progress = 1.0 if session.outcome == "completed" else earned / sum(b.goal for b in blocks)
     main = tally.main_trials
     false_alarms = sum(end["false_alarms"] > 0 for end in main) / max(len(main), 1)
     limit, minutes = protocol.exclusion.false_alarm_share, protocol.time_limit_min
