@@ -23,7 +23,7 @@ QLabel[role=changed] {{ color: {BLUE}; font-weight: 600; }}
 QLabel[role=notice] {{ padding: 7px 12px; border-radius: 6px; }}
 QFrame#card {{ background: white; border: 1px solid {LINE}; border-radius: 8px; }}
 QFrame#sidebar {{ background: white; border-right: 1px solid {LINE}; }}
-QFrame#sidebar QPushButton {{ text-align: left; border: none; padding: 8px 12px; }}
+QFrame#sidebar QPushButton {{ text-align: left; border: none; padding: 5px 12px; }}
 QFrame#sidebar QPushButton:hover, QFrame#sidebar QPushButton:focus {{ background: {PAPER}; }}
 QFrame#sidebar QPushButton:disabled {{ background: white; }}
 QFrame#sidebar QPushButton:checked {{

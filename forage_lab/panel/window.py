@@ -113,6 +113,8 @@ class PanelWindow(QWidget):
             return "Demo"
         if not study.protocol_file.exists():
             return "Participants" if study.session_folders() else "Protocol"
+        if study.is_dealt_to_booths():
+            return "Booths"
         return "Start" if study.rig_file.exists() else "Rig"
 
     def _suit_the_run(self) -> None:

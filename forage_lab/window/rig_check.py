@@ -83,7 +83,7 @@ def judge_frames(intervals: Sequence[float], renderer: str) -> list[Check]:
     if frame < 1 / 400 or any(word in renderer.lower() for word in _SOFTWARE_RENDERERS):
         finding = f"flips do not follow a screen's refresh ({renderer})"
         remedy = "Install the graphics driver, turn on vertical sync, and avoid remote desktops."
-        unknown = Check("Dropped frames", "warn", "not measurable without that", "See above.")
+        unknown = Check("Dropped frames", "warn", "not measurable without vertical sync", remedy)
         return [Check("Refresh rate", "warn", finding, remedy), unknown]
     rate = Check("Refresh rate", "pass", f"{1 / frame:.1f} Hz")
     if 1 / frame < 58:

@@ -1,6 +1,8 @@
 """How soon the panel is usable, how soon it shows an event, and what it costs the task's clock.
 
 python -m tests.benchmarks.panel [launch] [latency] [timestamps] [first_map]
+
+Run it with compiled bytecode, as an installation has: without, start-up takes twice as long.
 """
 
 import os

@@ -5,6 +5,8 @@ import os
 import signal
 from types import SimpleNamespace
 
+import pytest
+
 from forage_lab.record import is_running, read_session
 from tests.support.desktop import Follower, wait_for
 from tests.support.mapsets import plain_map_set
@@ -166,6 +168,7 @@ def test_a_study_from_an_empty_folder_to_its_report(wide_desktop, tmp_path):
     assert not loaded & {"PyQt6", "cv2", "psychopy", "pyglet", "pandas", "matplotlib"}
 
 
+@pytest.mark.long
 def test_a_map_pilot_on_one_screen(desktop, tmp_path):
     study = tmp_path / "maps-study"
     plain_map_set(study / "set", [1])

@@ -11,6 +11,7 @@ from forage_lab.protocol import Rig
 from forage_lab.record import (
     Command,
     Event,
+    Header,
     LogTail,
     Session,
     TrialEvents,
@@ -34,8 +35,8 @@ _CHANGE_THE_SUMMARY = {"search_end", "mark", "task_end", "map_set"}
 
 
 class Feed:
-    def __init__(self, folder: Path) -> None:
-        self.header = read_header(folder)
+    def __init__(self, folder: Path, header: Header | None = None) -> None:
+        self.header = header or read_header(folder)
         self.protocol = protocol_of(self.header)
         self.paradigm = PARADIGMS[self.protocol.paradigm]
         self._begin(folder)

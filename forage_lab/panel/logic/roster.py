@@ -18,6 +18,7 @@ HEADINGS = (
     "Duration",
     "Quality",
     "Payment",
+    "Left out",
 )
 _COLUMNS = [
     *("participant", "session", "kind", "condition", "status", "duration"),
@@ -62,5 +63,6 @@ def cells(row: Row, *, hide_conditions: bool) -> dict[str, str]:
         "" if row["duration"] is None else f"{row['duration'] / 60:.1f} min",
         row["quality"] or "",
         str(row["payment"] or ""),
+        row["exclusion"] or "",
     )
     return dict(zip(HEADINGS, words, strict=True))

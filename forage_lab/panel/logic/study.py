@@ -27,10 +27,13 @@ from forage_lab.study.folders import (
     study_of,
     used_ids,
 )
+from forage_lab.study.local import read_local
 from forage_lab.study.materials import PROTOCOL_FILE
+from forage_lab.study.plan import Plan
 from forage_lab.study.roster import next_id
 
 OPTIONS_FILE = "panel.toml"
+DEMOGRAPHICS = ("age", "gender", "handedness", "vision")
 
 
 class Options(Settings):
@@ -50,6 +53,7 @@ class Visitor:
     consent: str = ""
     demographics: Mapping[str, str] = field(default_factory=dict)
     guessing: bool = False  # Gives the priors of a map study, and does not search.
+    accept_deviations: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,10 @@ class StudyFolder:
         options = self.options().model_dump() | changes
         write_atomically(self.path / OPTIONS_FILE, tomli_w.dumps(options))
 
+    def is_dealt_to_booths(self) -> bool:
+        """Whether this is the study's own folder, while its sessions are run in booths' folders."""
+        return (self.path / Plan.FILE).exists() and not read_local(self.path).booth
+
     def session_folders(self) -> list[Path]:
         return [*session_folders(self.path), *session_folders(root_for(self.path, "pilot"))]
 
@@ -127,13 +135,22 @@ class StudyFolder:
 
     def check(self, visitor: Visitor) -> None:
         """Raise if this visitor's session could not start."""
-        protocol, _ = load_protocol(*self._task(visitor)), self.rig()
+        enrolment, _ = self.enrolment(visitor), self.rig()
         if visitor.participant in used_ids(root_for(self.path, visitor.kind)):
             raise ForageLabError(
                 f"The id {visitor.participant} is taken; the next free one is "
                 f"{self.next_id(visitor.kind)}. Sessions are resumed under Participants."
             )
-        Enrolment(self.path, protocol, visitor.participant, kind=visitor.kind).check()
+        enrolment.check()
+
+    def enrolment(self, visitor: Visitor) -> Enrolment:
+        return Enrolment(
+            self.path,
+            load_protocol(*self._task(visitor)),
+            visitor.participant,
+            kind=visitor.kind,
+            accept_deviations=visitor.accept_deviations,
+        )
 
     def start(self, visitor: Visitor) -> Launch:
         self.check(visitor)
@@ -150,6 +167,7 @@ class StudyFolder:
             f"--consent={visitor.consent}",
             *(f"--demographic={key}={value}" for key, value in visitor.demographics.items()),
             *["--pilot"] * (visitor.kind == "pilot"),
+            *["--accept-deviations"] * visitor.accept_deviations,
         )
 
     def _task(self, visitor: Visitor) -> tuple[str, list[str]]:

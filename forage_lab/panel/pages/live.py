@@ -111,10 +111,8 @@ class LivePage(Page):
         self._what.setText("  ·  ".join(facts + ["simulated"] * bool(header.forager)))
         if self._blind:
             self._cover.show_message(_BLIND)
-        elif feed.trials and not feed.between_blocks:
-            self.view.show_trial(feed, len(feed.trials) - 1, feed.now)
         else:
-            self.view.show_message(feed, "The participant is reading the instructions.")
+            self.view.show_latest(feed)
         left = feed.seconds_left if self.desk.running else None
         values = (
             feed.trials[-1].start["trial"] if feed.trials else "–",

@@ -39,5 +39,10 @@ class Page(QWidget):
         heading = column(label(self.title, "title"), label(purpose, "hint"), spacing=2)
         self.setLayout(column(row((heading, 1), *actions), *body, spacing=12))
 
+    def require_saved(self) -> None:
+        """Before work that takes the study as its files have it."""
+        if edited := " and ".join(sorted(self.desk.unsaved - {"Rig"})):
+            raise ForageLabError(f"First save or discard the changes under {edited}.")
+
     def mark_unsaved(self, unsaved: bool) -> None:
         (self.desk.unsaved.add if unsaved else self.desk.unsaved.discard)(self.title)

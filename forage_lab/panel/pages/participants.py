@@ -3,17 +3,15 @@
 import json
 from pathlib import Path
 
-from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
-
 from forage_lab.panel.desk import Desk
 from forage_lab.panel.logic.roster import HEADINGS, RESUMABLE, Row, cells, describe_roster
 from forage_lab.panel.logic.study import resume
 from forage_lab.panel.pages.page import Page
-from forage_lab.panel.style import tone_colour
+from forage_lab.panel.widgets.amending import Amending
 from forage_lab.panel.widgets.job import Job
 from forage_lab.panel.widgets.kit import Notice, button, card, label
 from forage_lab.panel.widgets.reports import write_report
+from forage_lab.panel.widgets.table import Table
 
 
 class ParticipantsPage(Page):
@@ -24,31 +22,20 @@ class ParticipantsPage(Page):
         super().__init__(desk)
         self._rows: list[Row] = []
         self._read_at: object = None  # The study's state when the rows were read.
-        self.table = table = QTableWidget(0, len(HEADINGS))
-        table.setHorizontalHeaderLabels(HEADINGS)
-        table.setSelectionBehavior(QTableWidget.SelectRows)
-        table.setSelectionMode(QTableWidget.SingleSelection)
-        table.setEditTriggers(QTableWidget.NoEditTriggers)
-        table.setShowGrid(False)
-        table.setAlternatingRowColors(True)
+        self.table = table = Table(HEADINGS, long=HEADINGS[:-1])
         table.itemSelectionChanged.connect(self._show_selected)
-        across, down = table.horizontalHeader(), table.verticalHeader()
-        if across is not None and down is not None:
-            down.hide()
-            across.setSectionResizeMode(QHeaderView.Stretch)
-            for long in ("Started", "Condition"):
-                across.setSectionResizeMode(HEADINGS.index(long), QHeaderView.ResizeToContents)
-            across.setHighlightSections(False)
-            across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.amending = Amending(desk, self.study.path)
+        self.amending.changed.connect(self._amended)
         self._counts, self._why = label(), Notice()
         self._resume = button("Resume", lambda: desk.follow(resume(self._folder())))
         self._replay = button("Replay", lambda: desk.replay(self._folder()))
         self._report = button("Open report", self._write_report)
         self._reader, self._job = Job(), Job()
         self.lay_out(
-            "Newest first. Select a session to see the reasons for its quality verdict.",
+            "Newest first. Select a session to see why it has its quality verdict, or to amend it.",
             self._job,
             (card("", self._counts, self._reader, (table, 1), self._why), 1),
+            self.amending,
             actions=(self._resume, self._replay, self._report),
         )
 
@@ -56,6 +43,8 @@ class ParticipantsPage(Page):
         self._show_rows()
         state = self.study.last_changes()
         if not self.study.session_folders():
+            self._rows = []
+            self._show_rows()
             self._counts.setText("No sessions yet.")
         elif state != self._read_at:
 
@@ -70,15 +59,22 @@ class ParticipantsPage(Page):
         self._counts.setText(
             describe_roster(self._rows, hide_conditions=blind) if self._rows else ""
         )
-        self.table.setRowCount(len(self._rows))
-        for line, session in enumerate(self._rows):
-            for place, (heading, text) in enumerate(cells(session, hide_conditions=blind).items()):
-                item = QTableWidgetItem(text)
-                if heading == "Quality":
-                    item.setForeground(tone_colour(session["quality"]))
-                self.table.setItem(line, place, item)
-        self.table.selectRow(0)
+        folders = [session["folder"] for session in self._rows]
+        kept = folders.index(self.amending.folder) if self.amending.folder in folders else 0
+        self.table.blockSignals(True)
+        self.table.fill(
+            [list(cells(session, hide_conditions=blind).values()) for session in self._rows],
+            Quality=[session["quality"] for session in self._rows],
+        )
+        self.table.selectRow(kept)
+        self.table.blockSignals(False)
         self._show_selected()
+
+    def _amended(self) -> None:
+        if self.desk.feed and not self.desk.feed.folder.exists():  # It was withdrawn.
+            self.desk.feed = self.desk.launch = None
+        self._rows = [row for row in self._rows if (self.study.path / row["folder"]).exists()]
+        self.refresh()
 
     def _selected(self) -> Row:
         return self._rows[self.table.currentRow()] if self.table.selectedItems() else {}
@@ -89,6 +85,7 @@ class ParticipantsPage(Page):
     def _show_selected(self) -> None:
         session = self._selected()
         self._why.say(session.get("quality_reasons") or "", session.get("quality") or "info")
+        self.amending.show_session(session.get("participant") or "", session.get("folder") or "")
         self._resume.setEnabled(session.get("status") in RESUMABLE)
         self._replay.setEnabled(bool(session.get("folder")))
         self._report.setEnabled(bool(session.get("folder")))

@@ -1,15 +1,16 @@
 """Starting the session of the participant who is waiting."""
 
+from dataclasses import replace
+
 from PyQt5.QtWidgets import QCheckBox
 
 from forage_lab.errors import ForageLabError
 from forage_lab.panel.desk import Desk
-from forage_lab.panel.logic.study import Visitor
+from forage_lab.panel.logic.study import DEMOGRAPHICS, Visitor
 from forage_lab.panel.pages.page import Page
 from forage_lab.panel.widgets import kit
 from forage_lab.panel.widgets.kit import STRETCH, Notice, button, card, column, label, row
-
-_DEMOGRAPHICS = ("age", "gender", "handedness", "vision")
+from forage_lab.panel.widgets.tally import Tally
 
 
 class StartPage(Page):
@@ -23,10 +24,15 @@ class StartPage(Page):
         self._guessing = QCheckBox("This participant only guesses, to give the maps their priors")
         self._blind = QCheckBox("Hide conditions from the experimenter")
         self._blind.clicked.connect(lambda hide: self.study.remember(hide_conditions=hide))
-        self._answers = {name: kit.entry("optional") for name in _DEMOGRAPHICS}
+        self._answers = {name: kit.entry("optional") for name in DEMOGRAPHICS}
         self._problem, self._protocol, self._rig, self._caution = (Notice() for _ in range(4))
         self._start = button("Start session", self._start_session, "primary")
         self._pilot = button("Run a pilot", self._start_pilot)
+        self._deviations, self._accept = Notice(), QCheckBox("Run it all the same")
+        self._accept.clicked.connect(self._judge)
+        self._guessing.clicked.connect(self._judge)
+        self.tally = Tally(self.study)
+        self._blind.clicked.connect(self.tally.refresh)
         self._offered = ""
         self._id.textEdited.connect(self._judge)
         self._consent.toggled.connect(self._judge)
@@ -38,6 +44,8 @@ class StartPage(Page):
             kit.form(fields),
             self._guessing,
             self._consent,
+            self._deviations,
+            self._accept,
             self._problem,
             row(STRETCH, self._start),
         )
@@ -49,6 +57,7 @@ class StartPage(Page):
         apart = label("The same task, kept apart from the data.", "hint")
         side = column(
             card("Ready to run?", self._protocol, self._rig, self._caution),
+            self.tally,
             card("Assignment", self._blind, assignment),
             card("Pilot", row((apart, 1), self._pilot)),
             STRETCH,
@@ -67,6 +76,7 @@ class StartPage(Page):
         self._form_version.setText(self._form_version.text() or options.consent)
         self._pilot.setEnabled(all([self._show_protocol(), self._show_rig()]))
         self._judge()
+        self.tally.refresh()
 
     def _show_protocol(self) -> bool:
         self._guessing.hide()
@@ -81,6 +91,8 @@ class StartPage(Page):
             f"Changes under {page} are not saved, and will not be used."
             for page in self.desk.unsaved
         ]
+        if self.study.is_dealt_to_booths():
+            cautions.append("A session here takes no place on the list. Open a booth's folder.")
         cautions.append(self.study.other_versions(protocol))
         self._caution.say("\n".join(cautions).strip(), "warn")
         return True
@@ -108,17 +120,30 @@ class StartPage(Page):
             consent=self._form_version.text().strip() or "given",
             demographics={name: answer for name, answer in answers.items() if answer},
             guessing=self._guessing.isChecked(),
+            accept_deviations=self._accept.isChecked(),
         )
 
     def _judge(self) -> None:
-        problem, ready = "", self._pilot.isEnabled()
+        problem, changes, ready = "", [], self._pilot.isEnabled()
         try:
             if ready:
-                self.study.check(self._visitor())
+                visitor = replace(self._visitor(), accept_deviations=True)
+                changes = self.study.enrolment(visitor).deviations()
+                self.study.check(visitor)
         except ForageLabError as error:
             problem = str(error)
         self._problem.say(problem, "fail")
-        self._start.setEnabled(ready and not problem and self._consent.isChecked())
+        self._show_deviations(changes)
+        agreed = self._consent.isChecked() and (self._accept.isChecked() or not changes)
+        self._start.setEnabled(ready and not problem and agreed)
+
+    def _show_deviations(self, changes: list[str]) -> None:
+        heading = "This session would differ from the frozen study, as its report will say:"
+        words = "\n".join([heading, *changes]) * bool(changes)
+        if words != self._deviations.text():  # A tick holds only for what it was given to.
+            self._accept.setChecked(False)
+        self._deviations.say(words, "warn")
+        self._accept.setVisible(bool(changes))
 
     def _start_session(self) -> None:
         visitor = self._visitor()
@@ -126,7 +151,9 @@ class StartPage(Page):
         self.desk.memory.setValue("experimenter", visitor.experimenter)
         self.desk.follow(self.study.start(visitor))
         self._id.clear()  # Nothing of one person may carry over to the next.
+        self._accept.setChecked(False)
         self._consent.setChecked(False)
+        self._guessing.setChecked(False)
         for entry in self._answers.values():
             entry.clear()
 

@@ -53,6 +53,12 @@ class TrialView(QWidget):
             self.mirror.show_message("The next display is on its way.")
         self._show_observer(feed, Reading.of(trial, t), index)
 
+    def show_latest(self, feed: Feed) -> None:
+        if feed.trials and not feed.between_blocks:
+            self.show_trial(feed, len(feed.trials) - 1, feed.now)
+        else:
+            self.show_message(feed, "The participant is reading the instructions.")
+
     def show_message(self, feed: Feed, message: str) -> None:
         self.mirror.show_message(message)
         self._show_observer(feed, _NO_READING, len(feed.trials))
