@@ -19,6 +19,7 @@ def analysed(folder):
     return Chapter(cohort, list(individuals.sections(cohort, Context(study))))
 
 
+@pytest.mark.long
 def test_a_sessions_report_names_its_rule_and_speed(tmp_path):
     (session,) = simulate(api.load_protocol("tl-search"), tmp_path / "study", 1, "optimal", seed=2)
     api.analyze(session, tmp_path / "out")

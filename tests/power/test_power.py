@@ -89,6 +89,7 @@ def test_the_example_design_simulates_analyses_and_powers_from_its_own_data(trav
     assert planned.needed(trend(0)) <= 8
 
 
+@pytest.mark.long
 def test_a_pilot_of_other_conditions_is_used_with_a_caution(travel_study, tmp_path):
     ran = run_power("--pilot", travel_study, "--out", tmp_path, "--studies", 5)
     assert "Nobody in it played 25, 50, 75" in ran.stderr
