@@ -1,8 +1,9 @@
 """Planning a study for several booths, and making and updating each booth's folder."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
+
+import tomli_w
 
 from forage_lab.errors import ForageLabError
 from forage_lab.files import write_atomically
@@ -10,6 +11,7 @@ from forage_lab.map_search.priors import GUESSES_FILE, gather_guesses
 from forage_lab.map_search.settings import SearchProtocol
 from forage_lab.map_search.source import open_set
 from forage_lab.paradigm import Progress
+from forage_lab.protocol.files import read_toml
 from forage_lab.record import is_running
 from forage_lab.study.amendments import Amendments, add_amendments
 from forage_lab.study.enrolment import readable_sessions
@@ -78,10 +80,16 @@ def make_booth(study: Path, name: str, folder: Path, progress: Progress | None =
     local.model_copy(update={"booth": name}).save(folder)
     Plan.require(study).write(folder)
     copied = copy_materials(study, folder)
-    for options in study.glob("panel.toml"):  # It has the version of the consent form.
-        shutil.copyfile(options, folder / options.name)
+    _send_options(study, folder)
     update_booth(study, folder)
     deviations(folder, copied)  # Hashes the maps now, so that no session waits for that.
+
+
+def _send_options(study: Path, booth: Path) -> None:
+    """The panel's, such as the consent form's version. The booth keeps those that only it has."""
+    files = [*booth.glob("panel.toml"), *study.glob("panel.toml")]
+    if options := {key: value for file in files for key, value in read_toml(file).items()}:
+        write_atomically(booth / "panel.toml", tomli_w.dumps(options))
 
 
 def belongs_to(folder: Path, plan: Plan) -> bool:

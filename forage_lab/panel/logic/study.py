@@ -96,7 +96,7 @@ class StudyFolder:
             raise invalid(path, error) from None
 
     def remember(self, **changes: object) -> None:
-        options = self.options().model_dump() | changes
+        options = self.options().model_dump(exclude_unset=True) | changes
         write_atomically(self.path / OPTIONS_FILE, tomli_w.dumps(options))
 
     def is_dealt_to_booths(self) -> bool:

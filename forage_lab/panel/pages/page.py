@@ -41,6 +41,7 @@ class Page(QWidget):
 
     def require_saved(self) -> None:
         """Before work that takes the study as its files have it."""
+        self.study.protocol()
         if edited := " and ".join(sorted(self.desk.unsaved - {"Rig"})):
             raise ForageLabError(f"First save or discard the changes under {edited}.")
 

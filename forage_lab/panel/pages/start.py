@@ -57,9 +57,9 @@ class StartPage(Page):
         apart = label("The same task, kept apart from the data.", "hint")
         side = column(
             card("Ready to run?", self._protocol, self._rig, self._caution),
-            self.tally,
             card("Assignment", self._blind, assignment),
             card("Pilot", row((apart, 1), self._pilot)),
+            self.tally,  # Last, so that nothing moves when its rows arrive.
             STRETCH,
         )
         self.lay_out(

@@ -46,6 +46,8 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
     made.setProperty("role", role)
 
     def clicked(_checked: bool) -> None:
+        if show_error := getattr(made.window(), "show_error", None):
+            show_error("")  # That of the last attempt would seem to be this one's.
         action()
 
     made.clicked.connect(clicked)

@@ -1,0 +1,180 @@
+"""Dealing a study to booths, and bringing their sessions back."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from PyQt5.QtWidgets import QFrame, QPlainTextEdit, QSpinBox
+
+from forage_lab.errors import ForageLabError
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets import kit
+from forage_lab.panel.widgets.folder_entry import FolderEntry, typed_folder
+from forage_lab.panel.widgets.job import Job
+from forage_lab.panel.widgets.kit import STRETCH, button, card, column, label, row
+from forage_lab.panel.widgets.tally import Tally
+from forage_lab.study.booths import make_plan
+from forage_lab.study.local import read_local
+from forage_lab.study.places import move_places
+from forage_lab.study.plan import MOST_PLACES, Plan
+from forage_lab.study.roster import open_places
+
+_PAPERS_GROUP_SIZE = 15
+
+
+class BoothsPage(Page):
+    title, group = "Booths", "Run"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.tally, self._booths = Tally(self.study), column()
+        self._names, self._wanted = kit.entry("such as A B C"), _counter(1, _PAPERS_GROUP_SIZE)
+        self._from, self._to, self._places = kit.Choice(), kit.entry("booth", 70), _counter(0, 0)
+        self._to.setAccessibleName("To booth")
+        self._places.setSpecialValueText("all")
+        self._folders: dict[str, FolderEntry] = {}
+        self.sources, self._copy = QPlainTextEdit(self._recall("sources")), FolderEntry("Copy")
+        self.sources.setAccessibleName("Sources")
+        self.sources.setFixedHeight(84)
+        self._plan = card(
+            "Plan",
+            label("With one computer you need no plan: run in this folder.", "hint"),
+            kit.form({"Booths' names": self._names, "Usable people a condition": self._wanted}),
+            row(STRETCH, button("Make the plan", self._make_plan, "primary")),
+        )
+        renewing = (
+            "Each gets the protocol, maps, list and freeze. Open it on the booth's computer. "
+            "Renew it after any change here; its sessions and rig stay."
+        )
+        moving = (self._places, label("from"), self._from, label("to"), self._to, STRETCH)
+        self._planned = kit.boxed(
+            column(
+                card("Booths' folders", label(renewing, "hint"), self._booths),
+                card(
+                    "Move open places",
+                    label("To a faster booth, or a new one. Collect before and after.", "hint"),
+                    row(*moving, button("Move", self._move)),
+                ),
+            )
+        )
+        work = self._in_a_booth() if read_local(self.study.path).booth else self._collecting()
+        self._job = Job(work, self._planned)
+        self._job.busy_changed.connect(self._show_again)
+        self.lay_out(
+            "Each booth records into a folder of its own, and this is where they come together.",
+            self._job,
+            row(
+                (column(work, self.tally, STRETCH), 1),
+                (column(self._plan, self._planned, STRETCH), 1),
+            ),
+        )
+
+    def _collecting(self) -> QFrame:
+        return card(
+            "Collect",
+            label("From booths' folders, sticks or backups, one a line. Repeat at will.", "hint"),
+            self.sources,
+            row(
+                button("Add a folder…", self._browse),
+                STRETCH,
+                button("Collect", self._collect, "primary"),
+            ),
+        )
+
+    def _in_a_booth(self) -> QFrame:
+        return card(
+            "Take in the latest list",
+            label("From the study, or from this booth's copy on a stick, once collected.", "hint"),
+            row((self._copy, 1), button("Update", self._update, "primary")),
+        )
+
+    def refresh(self) -> None:
+        plan, at_home = Plan.read(self.study.path), not read_local(self.study.path).booth
+        self.tally.refresh()
+        self._plan.setVisible(at_home and not plan)
+        self._planned.setVisible(at_home and bool(plan))
+        left = Counter(place.booth for place in open_places(self.study.path))
+        names = plan.booths if plan else {}
+        self._from.offer({f"{name} ({left[name]} open)": name for name in names})
+        for name in [name for name in names if name not in self._folders]:
+            folder = self._folders[name] = FolderEntry(f"Booth {name}")
+            beside = f"{self.study.path}-booth-{name}"
+            folder.entry.setText(self._recall(f"booth-{name}") or beside)
+            make = button("Make or renew", partial(self._make_booth, name))
+            self._booths.addLayout(row(label(name, "heading"), (folder, 1), make))
+
+    def _show_again(self, busy: bool) -> None:
+        """Also after a failure: a collection that refuses one session takes the others."""
+        if not busy:
+            self.refresh()
+
+    def _recall(self, what: str) -> str:
+        return str(self.desk.memory.value(self._key(what), ""))
+
+    def _key(self, what: str) -> str:
+        """Paths are this computer's, so they are not kept in the study's folder."""
+        return f"folders/{self.study.path.as_posix()}/{what}"
+
+    def _make_plan(self) -> None:
+        self.require_saved()
+        names = self._names.text().replace(",", " ").split()
+        plan = make_plan(self.study.path, names, self._wanted.value())
+        dealt = f"{len(plan.places)} places are dealt. Now make each booth's folder."
+        self._job.outcome.say(dealt, "pass")
+        self.refresh()
+
+    def _make_booth(self, name: str) -> None:
+        self.require_saved()
+        folder = self._folders[name].folder()
+
+        def made(said: str) -> None:
+            self.desk.memory.setValue(self._key(f"booth-{name}"), str(folder))
+            self._add_source(str(folder))
+            self._say(said)
+
+        self._run(f"Making booth {name}", "booths", "make", name, f"--out={folder}", then=made)
+
+    def _move(self) -> None:
+        source, target = self._from.currentData(), self._to.text().strip()
+        moved = move_places(self.study.path, source, target, self._places.value() or None)
+        self._to.clear()
+        self._job.outcome.say(f"Places moved: {len(moved)}. Collect, to tell both booths.", "pass")
+        self.refresh()
+
+    def _browse(self) -> None:
+        if folder := kit.choose_folder(self, "A booth's folder, a stick or a backup"):
+            self._add_source(str(folder))
+
+    def _add_source(self, folder: str) -> None:
+        if folder not in self.sources.toPlainText().splitlines():
+            self.sources.appendPlainText(folder)
+        self.desk.memory.setValue(self._key("sources"), self.sources.toPlainText())
+
+    def _collect(self) -> None:
+        typed = self.sources.toPlainText()
+        sources = [typed_folder(line) for line in typed.splitlines() if line.strip()]
+        if not sources:
+            raise ForageLabError("Add a folder to collect from.")
+        self.desk.memory.setValue(self._key("sources"), typed)
+        self._run("Collecting", "collect", *sources, then=self._say)
+
+    def _update(self) -> None:
+        self._run("Updating", "booths", "update", self._copy.folder(), then=self._say)
+
+    def _run(self, doing: str, *arguments: object, then: Callable[[str], None]) -> None:
+        self._job.run(doing, *arguments, f"--study={self.study.path}", then=then)
+
+    def _say(self, said: str) -> None:
+        """Counts by condition are left to the tally, which can hide them."""
+        lines = [line for line in said.splitlines() if not line.startswith("Condition ")]
+        warnings = self._job.outcome.text()
+        self._job.outcome.say("\n".join([*lines, warnings]).strip(), "warn" if warnings else "pass")
+
+
+def _counter(least: int, value: int) -> QSpinBox:
+    made = QSpinBox()
+    made.setRange(least, MOST_PLACES)
+    made.setValue(value)
+    made.setMinimumHeight(30)
+    return made

@@ -1,0 +1,84 @@
+"""What is set up once on each computer: its folders, a self-test and a shortcut."""
+
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.pages.page import Page
+from forage_lab.panel.widgets import kit
+from forage_lab.panel.widgets.folder_entry import FolderEntry
+from forage_lab.panel.widgets.job import Job
+from forage_lab.panel.widgets.kit import STRETCH, Notice, button, card, column, label, row
+from forage_lab.study.local import read_local
+
+_NOT_READY = 1  # self-test's exit code, when its checks still have to be shown.
+
+
+class ComputerPage(Page):
+    title, group = "This computer", "Set up"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._backup = FolderEntry("Backup folder", "none")
+        self._shared = FolderEntry("Shared folder", "none")
+        save, test = button("Save folders", self._save, "primary"), button("Run it", self._test)
+        shortcut = button("Make a shortcut", self._make_shortcut)
+        self._saver, self._tester, self._linker = Job(save), Job(test), Job(shortcut)
+        self._checks = kit.Scroller()
+        folders = card(
+            "Folders",
+            label("Backup: gets each session when it ends."),
+            self._backup,
+            label("Shared: gets the running session's log, for Watch on another computer."),
+            self._shared,
+            row((label("Several booths may use the same two.", "hint"), 1), save),
+            self._saver,
+        )
+        opens = label("On the desktop. It opens the panel on this study.", "hint")
+        tries = label(
+            "Tries the window, input, saving, a kill and a resume. Click and type only if asked.",
+            "hint",
+        )
+        left = column(folders, card("Shortcut", row((opens, 1), shortcut), self._linker), STRETCH)
+        right = card("Self-test", row((tries, 1), test), self._tester, (self._checks, 1))
+        self.lay_out("None of this is copied to another booth.", (row((left, 1), (right, 1)), 1))
+
+    def refresh(self) -> None:
+        local = read_local(self.study.path)
+        self._backup.entry.setText(local.backup)
+        self._shared.entry.setText(local.shared)
+
+    def _save(self) -> None:
+        """As a job, since a share may hang."""
+        self._saver.run(
+            "Reaching the folders",
+            *("booths", "folders", f"--study={self.study.path}"),
+            f"--backup={self._backup.folder_or_nothing()}",
+            f"--shared={self._shared.folder_or_nothing()}",
+            then=lambda said: self._saver.outcome.say(said.strip(), "pass"),
+        )
+
+    def _make_shortcut(self) -> None:
+        self._linker.run(
+            "Making a shortcut",
+            *("shortcut", f"--study={self.study.path}"),
+            then=lambda said: self._linker.outcome.say(said.strip(), "pass"),
+        )
+
+    def _test(self) -> None:
+        self._checks.fill(column())
+        self._tester.run(
+            "Testing",
+            *("self-test", f"--study={self.study.path}"),
+            then=self._show_checks,
+            exit_codes=(0, _NOT_READY),
+        )
+
+    def _show_checks(self, said: str) -> None:
+        notices, outcome = column(spacing=4), self._tester.outcome
+        outcome.say(outcome.text().rpartition("Error: ")[2], "fail")
+        for verdict, _, words in (line.partition(" ") for line in said.splitlines()):
+            if verdict == "Passed.":
+                outcome.say(f"{verdict} {words}", "pass")
+            else:
+                name, _, detail = words.strip().partition(" ")
+                notices.addWidget(notice := Notice())
+                notice.say(f"{name.capitalize()} ({verdict}): {detail.strip()}", verdict)
+        self._checks.fill(column(notices, STRETCH))

@@ -1,0 +1,145 @@
+"""Amending the selected session, or withdrawing its participant. It opens no dialog."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from PyQt5.QtCore import pyqtSignal
+from PyQt5.QtWidgets import QWidget
+
+from forage_lab.errors import ForageLabError
+from forage_lab.panel.desk import Desk
+from forage_lab.panel.logic.study import DEMOGRAPHICS
+from forage_lab.panel.widgets import kit
+from forage_lab.panel.widgets.background import Background
+from forage_lab.panel.widgets.kit import STRETCH, Notice, button, card, column, label, row
+from forage_lab.study import amending
+from forage_lab.study.amendments import Amendment, Amendments
+from forage_lab.study.roster import Filed, filed_sessions
+from forage_lab.study.withdrawal import Erasure, plan_withdrawal, withdraw
+
+_ACTIONS = {"Exclude": "exclude", "Reinstate": "reinstate", "Correct the id": "id"}
+
+
+class Amending(QWidget):
+    changed = pyqtSignal()
+
+    def __init__(self, desk: Desk, study: Path) -> None:
+        super().__init__()
+        self._study, self.folder, self._participant = study, "", ""
+        self._filed: Filed | None = None  # None for imported and unreadable sessions.
+        self._heading, self._history = label(role="heading"), label(role="hint")
+        self.action, self._value = kit.Choice(), kit.entry("The right value", 150)
+        self._reason, self._by = kit.entry("Reason, which the report lists"), kit.entry("By", 90)
+        self._by.setText(desk.memory.value("experimenter", "", type=str))
+        for name, entry in {"Value": self._value, "Reason": self._reason, "By": self._by}.items():
+            entry.setAccessibleName(name)
+        self.action.currentIndexChanged.connect(self._suit_the_action)
+        amend = button("Amend", self._amend)
+        self._form = kit.boxed(row(self.action, self._value, (self._reason, 1), self._by, amend))
+        self._plan, self.outcome = Notice(), Notice()
+        erase = button("Erase for good", self._erase, "danger")
+        # Away from Withdraw, so that a double click cannot confirm.
+        choices = row(erase, button("Keep the data", self._keep), STRETCH)
+        self._confirming = kit.boxed(column(self._plan, choices))
+        self._confirming.hide()
+        self._card = card(
+            "",
+            row(self._heading, (self._history, 1), button("Withdraw…", self._plan_withdrawal)),
+            self._form,
+            self._confirming,
+            margin=12,
+        )
+        self._worker = Background(self, self._card)
+        self.setLayout(column(self.outcome, self._card))
+
+    def show_session(self, participant: str, folder: str) -> None:
+        """`folder` is within the study. With no `participant`, nothing is selected."""
+        if (participant, folder) != (self._participant, self.folder):
+            self._keep()
+            self._value.clear()
+            self._reason.clear()
+        self._participant, self.folder = participant, folder
+        filed = (s for s in filed_sessions(self._study) if s.folder == self._study / folder)
+        self._filed = next(filed, None)
+        self._card.setVisible(bool(participant))
+        self._form.setEnabled(bool(self._filed))
+        self._heading.setText(self._who)
+        header = self._filed and self._filed.header
+        answers = header.demographics if header else {}
+        made = Amendments.of(self._study).about(header) if header else []
+        facts = ", ".join(f"{question} {answer}" for question, answer in answers.items() if answer)
+        history = [f"{each.made[:10]}: {each.describe()} ({each.reason})" for each in made]
+        self._history.setText("\n".join(filter(None, [facts, *history])))
+        questions = dict.fromkeys([*DEMOGRAPHICS, *answers])
+        self.action.offer(_ACTIONS | {f"Correct {name}": f"answer:{name}" for name in questions})
+
+    @property
+    def _who(self) -> str:
+        return self._filed.header.participant if self._filed else self._participant
+
+    def _suit_the_action(self) -> None:
+        self._value.setVisible(self.action.currentText().startswith("Correct"))
+
+    def _amend(self) -> None:
+        study, who, value = self._study, self._who, self._value.text().strip()
+        if self._filed is None or self._filed not in amending.sessions_of(study, who):
+            raise ForageLabError(f"This pilot shares the id {who} with a participant.")
+        action, _, question = self.action.currentData().partition(":")
+        number = self._filed.header.session
+        calls: dict[str, Callable[..., list[Amendment]]] = {
+            "exclude": partial(amending.exclude, study, who, session=number),
+            "reinstate": partial(amending.reinstate, study, who, session=number),
+            "id": partial(amending.correct_id, study, who, value),
+            "answer": partial(amending.correct_demographics, study, who, {question: value}),
+        }
+
+        def done(made: list[Amendment]) -> None:
+            self._value.clear()
+            self._reason.clear()
+            self.outcome.say(f"{who}: {made[0].describe()}.", "pass")
+            self.changed.emit()
+
+        self.outcome.say("")
+        self._worker.run(partial(calls[action], self._reason.text(), by=self._by.text()), done)
+
+    def _plan_withdrawal(self) -> None:
+        self.outcome.say("")
+        self._worker.run(partial(plan_withdrawal, self._study, self._who), self._ask)
+
+    def _ask(self, erasure: Erasure) -> None:
+        if erasure.participant != self._who:  # Another row was selected meanwhile.
+            return
+        going = [
+            *(path.relative_to(self._study) for path in erasure.sessions),
+            *(f"their rows in {path.relative_to(self._study)}" for path in erasure.imported_tables),
+            f"their amendments: {erasure.amendments}",
+            f"files of reports, exports and messages, to be made again: {len(erasure.derived)}",
+        ]
+        question = f"Erase the data of {erasure.participant}? It cannot be undone. This goes:"
+        self._plan.say(_listed(question, going), "fail")
+        self._form.hide()
+        self._confirming.show()
+
+    def _keep(self) -> None:
+        self._confirming.hide()
+        self._form.show()
+
+    def _erase(self) -> None:
+        self._keep()
+        self._worker.run(partial(withdraw, self._study, self._who), self._erased)
+
+    def _erased(self, erasure: Erasure) -> None:
+        words = _listed(
+            f"The data of {erasure.participant} are erased here. These were not reached; open each "
+            "folder as a study and withdraw there, or erase by hand:",
+            erasure.out_of_reach,
+        )
+        if erasure.mentions:
+            words += _listed("\nYour own files that mention the id were left:", erasure.mentions)
+        self.outcome.say(words, "warn")
+        self.changed.emit()
+
+
+def _listed(heading: str, items: Iterable[object]) -> str:
+    return "\n•  ".join([heading, *map(str, items)])

@@ -1,0 +1,34 @@
+"""A folder that is typed, pasted or browsed for."""
+
+from pathlib import Path
+
+from PyQt5.QtWidgets import QWidget
+
+from forage_lab.errors import ForageLabError
+from forage_lab.panel.widgets import kit
+
+
+def typed_folder(text: str) -> Path:
+    """It is not looked at, since a share may hang. Windows' "Copy as path" adds the quotes."""
+    folder = Path(text.strip().strip('"')).expanduser()
+    if not folder.is_absolute():
+        raise ForageLabError(f"Give the folder's full path, or browse for it: {text!r} is not one.")
+    return folder
+
+
+class FolderEntry(QWidget):
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        super().__init__()
+        self.entry = kit.entry(placeholder)
+        self.entry.setAccessibleName(name)
+        self.setLayout(kit.row((self.entry, 1), kit.button("Browse…", self._browse)))
+
+    def folder(self) -> Path:
+        return typed_folder(self.entry.text())
+
+    def folder_or_nothing(self) -> str:
+        return str(self.folder()) if self.entry.text().strip() else ""
+
+    def _browse(self) -> None:
+        if folder := kit.choose_folder(self, self.entry.accessibleName()):
+            self.entry.setText(str(folder))
