@@ -79,6 +79,7 @@ def test_the_panel_matches_a_card_and_checks_the_rig(desktop, tmp_path):
     panel.ask("QApplication.activeModalWidget().slider.setValue(256)")
     desktop.key("Return")
     wait_for(lambda: panel.find(name="Picture width (cm)", text="42.8"))  # Five cards of 8.56 cm.
+    wait_for(lambda: panel.ask("QApplication.activeWindow() is window()"))
     panel.type("Viewing distance (cm)", "50")
     panel.press("Save and check")
     for dot in (40, 40), (1240, 40), (1240, 760), (40, 760):
