@@ -145,11 +145,14 @@ def _click_errors(stage: Stage, wait_s: float) -> list[float]:
     errors, last = list[float](), (math.inf, math.inf)
     for number, (x, y) in enumerate(corners(stage.size), 1):
         scene = page(stage.size, "Click the dot", f"Corner {number} of 4", "Escape skips this.")
+        asked = stage.now()
         onset = stage.show(scene.plus(Circle(x, y, DOT_RADIUS_PX, BLACK)))
         while len(errors) < number:
             match stage.listen(onset + wait_s):
                 case None | Key(name="escape"):
                     return errors
+                case Click(t) if t < asked:
+                    pass
                 # A press where the last one was is the second half of a double click.
                 case Click() as click if math.dist((click.x, click.y), last) > DOT_RADIUS_PX:
                     last = click.x, click.y

@@ -16,6 +16,12 @@ FRAME = 1 / 60
 FULL_HD = Size(1920, 1080)
 
 
+def shows_dot(picture, dot):
+    """On white, since a window that is just opening is black all over."""
+    beside = dot[0] + 20, dot[1]
+    return (picture.getpixel(dot), picture.getpixel(beside)) == ((0, 0, 0), (255, 255, 255))
+
+
 def test_a_rig_is_read_as_people_type_it():
     rig = rig_from({"width_cm": " 53,1 ", "distance_cm": "57", "window_px": "800 x 600"}, 1)
     assert rig == Rig(width_cm=53.1, distance_cm=57, screen=1, window_px=[800, 600])
@@ -83,7 +89,7 @@ def test_the_panel_matches_a_card_and_checks_the_rig(desktop, tmp_path):
     panel.type("Viewing distance (cm)", "50")
     panel.press("Save and check")
     for dot in (40, 40), (1240, 40), (1240, 760), (40, 760):
-        wait_for(lambda dot=dot: desktop.screenshot().getpixel(dot) == (0, 0, 0), f"a dot at {dot}")
+        wait_for(lambda dot=dot: shows_dot(desktop.screenshot(), dot), f"a dot at {dot}")
         desktop.click(*dot)
     panel.wait_for_text("Click positions: within 0 px at all four corners")
     assert "the window has its true 1280 × 800 pixels" in panel.text()
