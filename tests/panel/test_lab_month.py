@@ -233,7 +233,7 @@ def test_watching_two_booths_until_contact_is_lost(panel, tmp_path):
     def states():
         return [row[:3] for row in panel.rows("Watch")]
 
-    expected = [["A", "A001", "Ended"], ["B", "B001", "Searching"]]
+    expected = [["A", "A001 (simulated)", "Ended"], ["B", "B001 (simulated)", "Searching"]]
     wait_for(lambda: mirror.step(ended=False) or states() == expected, "both booths")
     before = contents(shared)
     panel.select("Watch", "B")

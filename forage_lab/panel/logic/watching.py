@@ -32,9 +32,10 @@ class BoothFeed(Feed):
         state = self.phase if live else view.describe().capitalize()
         if view.contact == "ended" and not self.outcome:
             state = "Ended before the task was finished"
+        kind = "simulated" if self.header.forager else self.header.kind
         return (
             view.booth,
-            self.header.participant,
+            self.header.participant + f" ({kind})" * (kind != "real"),
             state,
             self.trials[-1].start["trial"] if self.trials else "–",
             self.summary.points,

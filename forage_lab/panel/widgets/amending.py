@@ -12,6 +12,7 @@ from forage_lab.panel.desk import Desk
 from forage_lab.panel.logic.study import DEMOGRAPHICS
 from forage_lab.panel.widgets import kit
 from forage_lab.panel.widgets.background import Background
+from forage_lab.panel.widgets.job import Job
 from forage_lab.panel.widgets.kit import STRETCH, Notice, button, card, column, label, row
 from forage_lab.study import amending
 from forage_lab.study.amendments import Amendment, Amendments
@@ -126,6 +127,8 @@ class Amending(QWidget):
         self._form.show()
 
     def _erase(self) -> None:
+        for job in (self.window() or self).findChildren(Job):
+            job.cancel()  # An analysis or export under way would write the data out again.
         self._keep()
         self._worker.run(partial(withdraw, self._study, self._who), self._erased)
 
