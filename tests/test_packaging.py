@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv", path=f"{ROOT / '.tools' / 'bin'}{os.pathsep}{os.environ['PATH']}")
 PINS = ["--constraint", ROOT / "constraints.txt"]
+ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a screen")
 
 # Loaded into every Python process: notes any attempt to reach a network, and refuses it.
 NO_NETWORK = """
@@ -38,6 +39,7 @@ def test_every_package_is_listed_for_the_wheel():
     assert set(listed) == expected | {"forage_lab.paradigms", "forage_lab.stimuli"}
 
 
+@ON_LINUX
 @pytest.mark.parametrize("task", ["tl", "map"])
 def test_the_demo_needs_no_screen_and_no_network(tmp_path, task):
     attempts = tmp_path / "network.log"
@@ -54,6 +56,7 @@ def test_the_demo_needs_no_screen_and_no_network(tmp_path, task):
 
 
 @pytest.mark.long
+@ON_LINUX
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_runs_the_demo_beside_a_labs_own_modules(tmp_path, source):
     if source == "wheel":

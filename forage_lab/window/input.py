@@ -1,5 +1,6 @@
 """Presses as events: each is stamped when it arrives and queued, and nothing more."""
 
+import sys
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -29,6 +30,12 @@ class InputQueue:
         self._just_pressed = False
         self._held_text: str | None = None
         handle.push_handlers(self)
+        if sys.platform == "linux":
+            from pyglet.window.xlib import XkbSetDetectableAutoRepeat
+
+            # pyglet asks this only of its first X connection, and PsychoPy opens another.
+            # Without it, a held key arrives as a stream of new presses.
+            XkbSetDetectableAutoRepeat(handle.display._display, 1, None)
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
         t, from_top = self._clock(), self._handle.height - y

@@ -20,7 +20,7 @@ FAST = ["--speed", "40"]
 def test_no_finished_trial_is_lost_or_counted_twice(tmp_path, task, kills):
     rng = np.random.default_rng(kills)
     if task == "tl-search":
-        settings = ["practice_points=15", f"goal_points={75 * kills}", "time_limit_min=600"]
+        settings = ["practice_points=15", f"goal_points={150 * kills}", "time_limit_min=1440"]
     else:
         maps = plain_map_set(tmp_path / "maps", [2] * 4 * kills).folder
         settings = [f"maps={maps}", f"n_maps={4 * kills}"]

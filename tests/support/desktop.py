@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import ExitStack
 
+import pytest
 from PIL import ImageGrab
 from Xlib import XK, X
 from Xlib.display import Display
@@ -28,6 +29,8 @@ def wait_for(condition, what="the condition"):
 
 class Desktop(ExitStack):
     def __init__(self, width=1280, height=800):
+        if sys.platform != "linux":
+            pytest.skip("needs a virtual X screen")
         super().__init__()
         self.name = self.enter_context(virtual_screen(Size(width, height)))
         self.environment = {**os.environ, "DISPLAY": self.name}

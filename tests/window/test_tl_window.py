@@ -70,6 +70,11 @@ def test_a_session_from_instructions_to_report(desktop, tmp_path):
 
 def test_every_tap_counts_once_at_its_own_place(desktop, tmp_path):
     run = start_run(desktop, tmp_path, "tl-search", settings=SHORT)
+    run.next("screen")
+    desktop.key("space", hold=1.5)
+    run.next("screen")
+    assert sum(event["type"] == "screen" for event in run.events) == 2
+    desktop.key("space")
     start = run.advance_to_search()
     field, rng = start["field"], np.random.default_rng(0)
     places = rng.integers(0, [field["width"], field["height"]], (201, 2))

@@ -1,29 +1,15 @@
 """Each participant's means, which are what the figures and the tests are made from."""
 
-import numpy as np
 import pandas as pd
 
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.tl import tl_protocol
 
 PERSON = ["participant", "condition"]
-_LEVELS = 4
 
 
 def is_within(cohort: Cohort) -> bool:
     return tl_protocol(cohort).design == "within"
-
-
-def tested_levels(cohort: Cohort) -> range:
-    """The numbers of finds that are compared: 0–3 for the paper's protocol.
-
-    They are the run of four that holds most displays of every condition, so they follow from
-    the protocol and never from the data.
-    """
-    priors = [condition.prior() for condition in tl_protocol(cohort).conditions.values()]
-    most = min(int(np.flatnonzero(prior)[-1]) for prior in priors)
-    runs = [range(a, min(a + _LEVELS, most + 1)) for a in range(max(most - _LEVELS + 2, 1))]
-    return max(runs, key=lambda run: min(prior[run].sum() for prior in priors))
 
 
 def cell_means(cohort: Cohort, measure: str = "giving_up_time") -> pd.DataFrame:
@@ -38,7 +24,7 @@ def condition_means(cohort: Cohort, measure: str = "giving_up_time") -> pd.DataF
     They are over participants or, for one participant, over trials. Beyond the tested levels a
     point needs half of its condition's participants, as in the paper.
     """
-    levels, trials = tested_levels(cohort), cohort.analysed_trials
+    levels, trials = tl_protocol(cohort).tested_levels, cohort.analysed_trials
     people = trials.groupby("condition")["participant"].nunique()
     alone = trials["participant"].nunique() == 1
     units = trials.dropna(subset=measure) if alone else cell_means(cohort, measure)

@@ -86,7 +86,11 @@ def _add_correlations(section: Section, cohort: Cohort, prior: Prior) -> None:
         }
         for column, fit in found.items()
     )
-    note = "Over all analysed trials, pooled."
+    note = (
+        "Over all analysed trials, pooled. Both times run from the last find, so they also "
+        "correlate for someone who ignores their finds and leaves at a set time: r alone is weak "
+        "evidence for a model. The individual fits compare leaving rules."
+    )
     if (table["95% CI"] == MISSING).all():
         table = table.drop(columns="95% CI")
     else:

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from forage_lab.dataset import Cohort
+from forage_lab.dataset.tl import tl_protocol
 from forage_lab.report.anova import F_FORMATS, Trend, linear_trend, two_way
 from forage_lab.report.blocks import CannotRun, Finding, Plot, Section, Table
 from forage_lab.report.mixed_model import mixed_model_tests
 from forage_lab.report.tl import figures, paper
 from forage_lab.report.tl.correlations import HOMOGENEITY, IDEAL, OBSERVED
-from forage_lab.report.tl.measures import cell_means, condition_means, is_within, tested_levels
+from forage_lab.report.tl.measures import cell_means, condition_means, is_within
 from forage_lab.report.wording import counted, listed, number, p_value
 
 
@@ -32,8 +33,8 @@ def section(cohort: Cohort, prior: str) -> Section:
     )
     if not alone:
         caption += (
-            f" The points at {tested_levels(cohort).stop} finds are shown where at least half of "
-            "a condition has them."
+            f" The points at {tl_protocol(cohort).tested_levels.stop} finds are shown where at "
+            "least half of a condition has them."
         )
     section.add(
         Plot(
@@ -78,7 +79,7 @@ def _describe_level(rows: pd.DataFrame, found: int) -> str:
 
 
 def _add_tests(section: Section, cohort: Cohort) -> None:
-    cells, levels = cell_means(cohort), tested_levels(cohort)
+    cells, levels = cell_means(cohort), tl_protocol(cohort).tested_levels
     cells = cells[cells["found"].isin(levels)]
     span = f"{levels[0]}–{levels[-1]}"
     with section.attempt(f"The ANOVA of condition × targets found ({span})"):
@@ -143,7 +144,7 @@ def _add_trends(section: Section, cohort: Cohort, cells: pd.DataFrame) -> None:
         with section.attempt("The linear trends across conditions"):
             raise CannotRun("fewer than two conditions have data")
         return
-    for found in tested_levels(cohort):
+    for found in tl_protocol(cohort).tested_levels:
         with section.attempt(f"The linear trend with {found} found"):
             level = cells[cells["found"] == found]
             trends[found] = linear_trend(

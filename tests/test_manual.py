@@ -1,0 +1,153 @@
+"""The manual's commands and Python examples, run as they are written."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import typer
+from PIL import Image
+
+from forage_lab.catalog import load_protocol
+from forage_lab.cli import app
+from forage_lab.runner.simulation import simulate, simulate_session
+from forage_lab.study.enrolment import Enrolment
+from tests.support.desktop import Desktop
+from tests.support.mapsets import plain_map_set
+from tests.support.sessions import RIG, enrol
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "stimuli" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EACH_PAGE = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+SHORT = ["practice_points=15", "goal_points=150"]
+
+
+def commands(page):
+    lines = re.findall(r"^ *forage-lab\b(.*)$", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@EACH_PAGE
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / link).exists(), link
+
+
+@EACH_PAGE
+def test_every_command_and_option_exists(page):
+    for words in commands(page):
+        command = typer.main.get_command(app)
+        while words and hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        known = {name for parameter in command.params for name in parameter.opts}
+        assert {word for word in words if word.startswith("--")} <= known
+
+
+def test_the_example_protocol_is_valid(tmp_path):
+    (tmp_path / "p.toml").write_text(blocks(ROOT / "docs" / "protocols.md", "toml")[0])
+    assert load_protocol(tmp_path / "p.toml").groups == ("small+large", "large+small")
+
+
+def people(study, protocol, ids):
+    for i, name in enumerate(ids):
+        simulate_session(Enrolment(study, protocol, name, forager="human-like", seed=i))
+
+
+def tl_study(folder):
+    people(folder, load_protocol("tl-search", SHORT), ["001", "002", "003", "004", "005", "006"])
+
+
+def map_study(folder):
+    maps = plain_map_set(folder / "maps", [2, 5, 3, 7, 4, 6]).folder
+    people(folder, load_protocol("map-search-2", [f"maps={maps}"]), ["007", "008", "009"])
+
+
+def bring_for_protocols(folder):
+    (folder / "guesses.csv").write_text("map,guess\na,2\n")
+
+
+def bring_for_sharing(folder):
+    rows = [(p, t) for p in "abcd" for t in range(1, 5)]
+    trials = "".join(f"{p},{t},{t + 5}\n" for p, t in rows)
+    (folder / "trials.csv").write_text(f"participant,trial,search_time\n{trials}")
+    (folder / "finds.csv").write_text("participant,trial,find_time\na,1,2\n")
+    patches = "".join(f"{p},{t % 2},{t + 9}\n" for p, t in rows)
+    (folder / "patches.csv").write_text(f"sub,env,leaveT\n{patches}")
+
+
+def bring_for_importing(folder):
+    Image.effect_noise((1000, 1000), 40).convert("RGB").save(folder / "town.tif")
+    (folder / "trees.csv").write_text("x,y\n200,300\n700,600\n")
+
+
+def bring_for_planning(folder):
+    (folder / "my-study.toml").write_text('based_on = "tl-search"\n')
+    simulate(load_protocol("tl-search"), folder / "my-pilot", 3, seed=1)
+
+
+# What each page takes for granted that its reader has.
+BELONGINGS = {
+    "analysis.md": lambda folder: [tl_study(folder / name) for name in ("STUDY", "my-study")],
+    "beyond-the-papers.md": bring_for_planning,
+    "importing-maps.md": bring_for_importing,
+    "map-analysis.md": lambda folder: [map_study(folder / n) for n in ("STUDY", "SECOND_STUDY")],
+    "protocols.md": bring_for_protocols,
+    "sharing-data.md": bring_for_sharing,
+    "synthetic-maps.md": lambda folder: (folder / "my-towns.toml").write_text(
+        blocks(ROOT / "docs" / "synthetic-maps.md", "toml")[0]
+    ),
+}
+
+
+def play_the_reader(words, folder):
+    """Do by hand what the page says in words, and put a simulated participant in the chair."""
+    match words:
+        case [] | ["demo", *_]:
+            return None  # They wait for a person at the panel; tests/panel plays that part.
+        case ["maps", "import", "naip", *_]:
+            return None  # It needs downloads; tests/maps_import runs it on stand-ins.
+        case ["maps", "generate", "towns-50", *rest]:
+            return ["maps", "generate", "towns-demo", *rest]
+        case ["run" | "self-test" as name, *_]:
+            study = folder / words[words.index("--study") + 1]
+            study.mkdir(exist_ok=True)
+            (study / "rig.toml").write_text(RIG)
+            return [*words, "--forager", "ideal", "--speed", "1000"] if name == "run" else words
+        case ["resume", session]:
+            shutil.rmtree(folder / session)
+            enrol(folder / "my-study", load_protocol("tl-search", SHORT), forager="ideal").close()
+            return [*words, "--speed", "1000"]
+        case ["collect", "E:/booth-A", *_]:
+            shutil.copytree(folder / "booth-A", folder / "E:" / "booth-A")
+        case ["amend", "exclude", "A007", *_]:
+            people(folder / "study", load_protocol("tl-search", SHORT), ["A007", "A070"])
+        case ["maps", "check", *_]:
+            maps = plain_map_set(folder / "study" / "maps" / "my-town", [4] * 7).folder
+            protocol = load_protocol("map-search-2", [f"maps={maps}"])
+            simulate_session(Enrolment(folder / "study", protocol, "p1", "pilot", "human-like"))
+        case ["maps", "edit", *_]:
+            return [word.replace("map-07", "plain-07") for word in words]
+    return words
+
+
+@pytest.mark.long
+@EACH_PAGE
+def test_the_commands_and_examples_run(page, tmp_path):
+    BELONGINGS.get(page.name, lambda folder: None)(tmp_path)
+    for settings in blocks(page, "toml"):
+        tomllib.loads(settings)
+    with Desktop() as desktop:
+        for written in commands(page):
+            if (words := play_the_reader(written, tmp_path)) is not None:
+                assert desktop.forage_lab(*words, cwd=tmp_path).wait() == 0, written
+    shutil.rmtree(tmp_path / "shared", ignore_errors=True)  # An example exports there again.
+    for example in blocks(page, "python"):
+        subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=True)
