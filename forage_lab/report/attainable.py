@@ -1,13 +1,13 @@
 """What the T/L and map sections on the attainable rate share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from forage_lab.report.blocks import Finding, Table
+from forage_lab.report.blocks import Table
 from forage_lab.report.style import GREY, condition_styles
 from forage_lab.report.wording import listed, number
 
@@ -24,18 +24,20 @@ def by_condition(people: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFram
     return means.loc[[name for name in conditions if name in means.index]].reset_index()
 
 
-def finding(means: pd.DataFrame) -> Finding:
+def summary(means: pd.DataFrame) -> str:
     early, late = (np.average(means[loss], weights=means["n"]) for loss in (EARLY, LATE))
-    return Finding(
-        f"Leaving decisions earned {listed(number(share, '.0%') for share in means[SHARE])} of the "
-        "rate attainable at each searcher's own speed, in "
-        f"condition{'s' * (len(means) > 1)} {listed(means['Condition'])}. Overall, {late:.0%} was "
-        f"lost by staying too long and {early:.0%} by leaving too soon."
+    return (
+        "By Forage Lab's own model, leaving decisions earned "
+        f"{listed(number(share, '.0%') for share in means[SHARE])} of the rate attainable at each "
+        f"searcher's own speed, in condition{'s' * (len(means) > 1)} {listed(means['Condition'])}. "
+        f"Overall, {late:.0%} was lost by staying too long and {early:.0%} by leaving too soon."
     )
 
 
-def participant_table(people: pd.DataFrame, note: str) -> Table:
-    return Table("participants", "Each participant", people, note, FORMATS, len(people) > 3)
+def participant_table(
+    people: pd.DataFrame, note: str, formats: Mapping[str, str] = FORMATS
+) -> Table:
+    return Table("participants", "Each participant", people, note, formats, len(people) > 3)
 
 
 def draw_shares(panel: Axes, people: pd.DataFrame, conditions: Sequence[str]) -> None:

@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 from forage_lab import api
+from forage_lab.map_search.foragers import MapForager, Traits, giving_up_time
 from forage_lab.record import read_session
 from forage_lab.report.blocks import Chapter, Context
 from forage_lab.report.tl import individuals
-from forage_lab.runner.simulation import simulate
+from forage_lab.runner.simulation import simulate, simulate_session, simulated_enrolments
 from tests.support.mapsets import plain_map_set
 
 
@@ -76,3 +77,16 @@ def test_a_map_share_is_the_rate_earned_over_the_attainable_one(map_protocol, tm
     assert row["Share"] == pytest.approx(earned / row["Attainable (targets/click)"], rel=0.15)
     assert row["Lost by staying late"] > 0.5
     assert any("sim002" in text and "settle a search" in text for text in results.could_not_run)
+
+
+def test_a_slow_searchers_share_rests_on_their_own_curve_and_is_no_headline(map_protocol, tmp_path):
+    (enrolment,) = simulated_enrolments(map_protocol, tmp_path, 1, "giving-up-time", seed=1)
+    traits = Traits(slowness=4, patience_clicks=8)
+    simulate_session(enrolment, lambda setup: MapForager(setup, giving_up_time, traits))
+    results = api.run_analyses(api.load_study(tmp_path))
+    (row,) = results.tables["attainable.participants"].to_dict("records")
+    # The paper's curve expects a hit on 56% of first clicks even with a lone target.
+    assert row["First-click hits, observed"] == 0
+    assert row["First-click hits, fitted"] < 0.2
+    assert row["Share"] > 0.6
+    assert not any("attainable" in finding for finding in results.findings)

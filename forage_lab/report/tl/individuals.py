@@ -102,7 +102,7 @@ def _attainable_section(cohort: Cohort, fits: Fits) -> Section:
             "leave is priced by the targets that it can expect to lose, so neither slowness nor "
             "bad luck with the displays counts against anyone."
         ),
-        attainable.finding(means),
+        Finding(attainable.summary(means)),
         Plot("attainable-rate", attainable.TITLE, caption, _figure(cohort, people)),
         Table("means", "Means over participants", means, note, attainable.FORMATS),
         attainable.participant_table(people, note),
