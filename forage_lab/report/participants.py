@@ -8,7 +8,7 @@ import pandas as pd
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.dictionary import DEMOGRAPHIC
 from forage_lab.report.blocks import Context, Finding, Section, Table
-from forage_lab.report.wording import counted, listed
+from forage_lab.report.wording import counted, listed, tallied
 
 _MOST_ANSWERS = 8
 
@@ -24,8 +24,8 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     }
     if not cohort.single_session:
         excluded = people[people["excluded"]]
-        reasons = [f"{why}: {n}" for why, n in excluded["exclusion"].value_counts().items()]
-        rest = f"The rest are excluded ({'; '.join(reasons)})." if reasons else "None is excluded."
+        reasons = tallied(excluded["exclusion"])
+        rest = f"The rest are excluded ({reasons})." if reasons else "None is excluded."
         section.add(
             Finding(
                 f"The analyses use {len(analysed)} of {counted(len(people), 'session')}. {rest}"

@@ -4,18 +4,23 @@ from collections import Counter
 
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.counting import one_row_each
-from forage_lab.report.wording import counted, listed
+from forage_lab.report.wording import counted, listed, tallied
 
 
 def describe_sample(cohort: Cohort) -> str:
     people = one_row_each(cohort.participants)
-    kept = (~people["excluded"]).sum()
+    reasons = people.loc[people["excluded"], "exclusion"]
     if cohort.simulated:
         foragers = listed(sorted(set(people["forager"])))
         who = f"{counted(len(people), 'simulated participant')} ({foragers})"
     else:
         who = counted(len(people), f"{cohort.label} participant".strip())
-    return f"The data are from {who}; {kept} met the criteria for inclusion."
+    if reasons.empty:
+        return f"The data are from {who}; none was excluded."
+    return (
+        f"The data are from {who}. Excluding {len(reasons)} ({tallied(reasons)}) left "
+        f"{len(people) - len(reasons)}."
+    )
 
 
 def describe_apparatus(cohort: Cohort) -> str:

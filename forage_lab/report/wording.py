@@ -1,6 +1,7 @@
 """Numbers and lists as a results section writes them."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 
 MISSING = "–"
@@ -38,3 +39,8 @@ def listed(words: Iterable[object], most: int = 30) -> str:
     if len(items) > most:
         items[most:] = [f"{len(items) - most} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def tallied(reasons: Iterable[str]) -> str:
+    """Such as "did not finish: 2; repeat session: 1"."""
+    return "; ".join(f"{reason}: {count}" for reason, count in Counter(reasons).most_common())

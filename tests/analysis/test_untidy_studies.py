@@ -7,6 +7,8 @@ import pytest
 from forage_lab.catalog import load_protocol
 from forage_lab.dataset import load_study
 from forage_lab.errors import ForageLabError
+from forage_lab.report.blocks import Context
+from forage_lab.report.tl import methods
 from forage_lab.runner.simulation import simulate
 from tests.support.studies import clone, crash_in_trial, edit_header, events_of, write_events
 
@@ -174,3 +176,18 @@ def test_a_folder_without_sessions_says_what_is_expected(tmp_path):
         load_study(tmp_path)
     with pytest.raises(ForageLabError, match="not a folder"):
         load_study(tmp_path / "absent")
+
+
+def test_the_methods_say_who_was_excluded_and_claim_only_what_was_done(study):
+    def text():
+        loaded = load_study(study)
+        (section,) = methods.sections(loaded.cohort(), Context(loaded))
+        return " ".join(section.results["text"])
+
+    crash_in_trial(study / "sub-001/ses-01", 25)
+    assert "3 participants. Excluding 1 (did not finish: 1) left 2." in text()
+    assert "θ and λ were fitted" in text()
+    assert "bootstrap" not in text()
+    for participant in ("002", "003"):
+        crash_in_trial(study / f"sub-{participant}/ses-01", 25)
+    assert "θ and λ were the paper's" in text()

@@ -98,10 +98,11 @@ def _searching(protocol: SearchProtocol, maps: LoggedSet) -> str:
 
 def _analysis(protocol: SearchProtocol, maps: LoggedSet, used: MapParameters) -> str:
     rules = protocol.exclusion
+    unfinished = "stopped before they were free to" if protocol.may_quit else "did not finish"
     return (
         f"Trials were dropped if they had no clicks, lasted over {rules.longest_trial_min:g} "
         "minutes, or were broken off, interrupted or damaged. Participants were excluded if they "
-        f"did not finish, or if {rules.dropped_share:.0%} or more of their finished trials had no "
+        f"{unfinished}, or if {rules.dropped_share:.0%} or more of their finished trials had no "
         f"clicks or lasted too long. The observer of {paper.CITATION} used {used} "
         f"({used.source}). A map's prior was the guesses about it, smoothed by a Gaussian of SD "
         f"{protocol.observer.guess_smoothing:g} and cut at {maps.curve.n_max}; without guesses, "

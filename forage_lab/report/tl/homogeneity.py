@@ -160,6 +160,14 @@ def fit_free_threshold(cohort: Cohort) -> FreeThresholdFit:
     return FreeThresholdFit(theta, lam, threshold, float(lag), np.sqrt(np.mean(best.fun**2)))
 
 
+def can_fit_homogeneity(cohort: Cohort) -> bool:
+    try:
+        _observer_to_fit(cohort, None)
+    except CannotRun:
+        return False
+    return True
+
+
 def _observer_to_fit(cohort: Cohort, rate: float | None) -> HomogeneityObserver:
     observer = HomogeneityObserver(cohort, cohort.analysed_trials, rate)
     trials = observer.trials

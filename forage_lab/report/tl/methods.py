@@ -9,16 +9,14 @@ from forage_lab.dataset import Cohort
 from forage_lab.dataset.counting import differences
 from forage_lab.dataset.tl import tl_protocol
 from forage_lab.report.blocks import Context, Paragraph, Section
+from forage_lab.report.bootstrap import FEWEST_PARTICIPANTS
 from forage_lab.report.setting import describe_apparatus, describe_sample
 from forage_lab.report.tl import paper
+from forage_lab.report.tl.homogeneity import can_fit_homogeneity
 from forage_lab.report.wording import listed
 from forage_lab.tl_search.settings import TLProtocol
 
-_STATISTICS = (
-    "Tests were on participants' means, with α = .05. θ and λ were fitted by least squares to the "
-    "time at which Π reached Γ. Intervals for them and for the correlations are percentiles of a "
-    "bootstrap over participants."
-)
+_TESTS = "Tests were on participants' means, with α = .05."
 
 
 def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
@@ -27,7 +25,7 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
         f"{describe_sample(cohort)} {_design(protocol)}",
         f"{describe_apparatus(cohort)} {_stimuli(protocol)}",
         _procedure(protocol),
-        _analysis(protocol) + ("" if cohort.single_session else f" {_STATISTICS}"),
+        _analysis(protocol) + ("" if cohort.single_session else f" {_statistics(cohort)}"),
         _departures(protocol),
     ]
     yield Section("methods", "Methods", [*map(Paragraph, paragraphs)], {"text": paragraphs})
@@ -109,6 +107,19 @@ def _analysis(protocol: TLProtocol) -> str:
         f"{protocol.observer.step_s:g} s after the last find whether Π was below Γ. The data were "
         f"analysed with Forage Lab {__version__}."
     )
+
+
+def _statistics(cohort: Cohort) -> str:
+    """Only what these data allowed."""
+    if not can_fit_homogeneity(cohort):
+        return f"{_TESTS} θ and λ were the paper's."
+    text = f"{_TESTS} θ and λ were fitted by least squares to the time at which Π reached Γ."
+    if cohort.analysed_trials.query("rate > 0")["participant"].nunique() >= FEWEST_PARTICIPANTS:
+        text += (
+            " Intervals for them and for the correlations are percentiles of a bootstrap over "
+            "participants."
+        )
+    return text
 
 
 def _departures(protocol: TLProtocol) -> str:
