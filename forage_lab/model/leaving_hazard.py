@@ -53,17 +53,24 @@ class HeldOutTest:
         return Estimate(*(values.mean() + np.array([0, -reach, reach])).tolist())
 
     @property
-    def supported(self) -> list[str]:
-        """The best cue, then any that cannot be told from it. None, if no cue clearly helps.
-
-        A cue counts only if people leave when its rate is low.
-        """
-        helpful = [
+    def predictive(self) -> list[str]:
+        """The cues that clearly add to the baseline, in either direction, from the best down."""
+        return [
             cue
             for cue in sorted(self.gains, key=lambda cue: -self.gains[cue].mean())
-            if self.gain(cue).low > 0 and self.gain(cue).value > LEAST_GAIN and self.slopes[cue] < 0
+            if self.gain(cue).low > 0 and self.gain(cue).value > LEAST_GAIN
         ]
-        return [cue for cue in helpful if self.gain(helpful[0], over=cue).low <= 0]
+
+    @property
+    def supported(self) -> list[str]:
+        """The best cue, then any that cannot be told from it.
+
+        A cue counts only if people leave when its rate is low. If the best fails that, none counts.
+        """
+        cues = self.predictive
+        if not cues or self.slopes[cues[0]] >= 0:
+            return []
+        return [c for c in cues if self.slopes[c] < 0 and self.gain(cues[0], over=c).low <= 0]
 
 
 def held_out_test(people: ArrayLike, trials: Sequence[Mapping[str, Floats]]) -> HeldOutTest:

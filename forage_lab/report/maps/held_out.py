@@ -15,7 +15,7 @@ from forage_lab.model.leaving_hazard import (
     held_out_test,
 )
 from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
-from forage_lab.report.maps.searches import Searches
+from forage_lab.report.maps.searches import MODELS, Searches
 from forage_lab.report.maps.statistics import with_interval
 from forage_lab.report.style import COLOURS, GREY, new_figure
 from forage_lab.report.wording import listed
@@ -65,8 +65,8 @@ def _add_test(section: Section, test: HeldOutTest) -> None:
     note = (
         f"Gains are held-out log likelihoods in nats a trial, with intervals over {unit}s. A gain "
         "of 0.69 makes the observed leaving click twice as likely. A cue is supported if its gain "
-        f"is clearly above zero and over {LEAST_GAIN}, people leave when its rate is low, and no "
-        "other such cue is clearly better."
+        f"is clearly above zero and over {LEAST_GAIN}, no other cue is clearly better, and people "
+        "leave when its rate, and that of the best cue, is low."
     )
     caption = f"Mean and 95% interval. Each small dot is a {unit}."
     section.add(
@@ -77,6 +77,12 @@ def _add_test(section: Section, test: HeldOutTest) -> None:
 
 
 def _verdict(test: HeldOutTest) -> str:
+    if test.predictive and not test.supported:
+        return (
+            "On held-out trials, leaving was not random, but no model is supported. It was best "
+            f"predicted by “{MODELS[test.predictive[0]]}”, and people left when that rate was "
+            "high, where the models leave when it is low."
+        )
     if not test.supported:
         return (
             "On held-out trials, no model's rate clearly predicted leaving better than the number "
