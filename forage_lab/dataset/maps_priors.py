@@ -78,21 +78,42 @@ def gather_evidence(study: Study, cohort: Cohort, maps: LoggedSet) -> Evidence:
     for rows, file in tables.items():
         take(GUESSES_FILE, gather_guesses(file.parent, (), maps.places), len(rows))
 
-    first_search = cohort.participants.groupby("recorded_id")["session"].min()
     whole = _whole_study(study, homes)
     for guessers in (other for other in whole.cohorts if other.paradigm == "map-guess"):
+        knowing = _had_searched(whole, guessers)
         for person in guessers.participants.itertuples():
             if not _may_inform(guessers, cohort):
                 unused[f"from {guessers.label} sessions"] += person.usable_trials
             elif person.excluded:
                 unused["from excluded sessions"] += person.usable_trials
-            elif person.session > first_search.get(person.recorded_id, person.session):
+            elif person.participant in knowing:
                 unused["from people who had searched the maps"] += person.usable_trials
             else:
                 session = read_session(whole.path / person.folder, predictions=False)
                 found = gather_guesses(None, [session], maps.places)
                 take(f"the cohort {guessers.name}", found, person.usable_trials)
     return Evidence(guesses, +sources, +unused)
+
+
+def guessers_who_had_searched(study: Study, guessers: Cohort) -> set[str]:
+    """Their guesses are no prior belief: feedback had shown them the maps' true counts."""
+    return _had_searched(_whole_study(study, _homes(study, guessers)), guessers)
+
+
+def _had_searched(whole: Study, guessers: Cohort) -> set[str]:
+    searches = [
+        search
+        for cohort in whole.cohorts
+        if cohort.paradigm == "map-search" and cohort.label == guessers.label
+        for search in cohort.participants.itertuples()
+    ]
+    return {
+        guess.participant
+        for guess in guessers.analysed_participants.itertuples()
+        for search in searches
+        if (search.recorded_id, search.map_set) == (guess.recorded_id, guess.map_set)
+        and search.session < guess.session
+    }
 
 
 def _may_inform(guessers: Cohort, searchers: Cohort) -> bool:

@@ -175,3 +175,31 @@ def test_a_damaged_line_costs_at_most_its_trial(searched, tmp_path, participant,
         assert "no log says which maps were shown" in results.could_not_run[0]
     else:
         assert results.figures
+
+
+def test_leaving_just_after_a_find_is_not_called_random(tmp_path, protocol):
+    def satisfied_by_three(now):
+        return lambda outcomes: len(outcomes) if sum(outcomes) >= 3 else 40
+
+    maps = plain_map_set(tmp_path / "maps", [4, 5, 6, 7] * 6)
+    settings = protocol("map-search-2", f"maps={maps.folder}")
+    enrolment = Enrolment(tmp_path / "study", settings, "p", "simulated", "ideal", "offset", 1)
+    simulate_session(enrolment, lambda setup: MapForager(setup, satisfied_by_three, Traits(3)))
+    results = analysed(tmp_path / "study")
+    (verdict,) = (finding for finding in results.findings if "held-out trials" in finding)
+    assert results.results["held_out"]["supported"] == []
+    assert "not random" in verdict
+    assert "1/GUT" in verdict
+
+
+def test_guesses_made_after_a_search_count_nowhere(tmp_path, protocol):
+    as_person(tmp_path, protocol("map-search-2"), "fresh")
+    as_person(tmp_path, protocol("map-search-1"), "knowing")
+    as_person(tmp_path, protocol("map-guess"), "knowing", repeat=True)
+    as_person(tmp_path, protocol("map-guess"), "naive")
+    priors = analysed(tmp_path / "sub-fresh").results["priors"]
+    assert priors["guesses_used"] == {"the cohort map-guess": 10}
+    assert priors["guesses_not_used"] == {"from people who had searched the maps": 10}
+    guesses = api.run_analyses(api.load_study(tmp_path), "map-guess")
+    assert set(guesses.tables["guesses.maps"]["Guesses"]) == {1}
+    assert any("knowing are left out" in finding for finding in guesses.findings)

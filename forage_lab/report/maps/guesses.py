@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from forage_lab.dataset import AddedColumn, Cohort, Column
 from forage_lab.dataset.dictionary import TEXT
-from forage_lab.dataset.maps_priors import logged_set
+from forage_lab.dataset.maps_priors import guessers_who_had_searched, logged_set
 from forage_lab.map_search.priors import GUESSES_FILE, Guesses
 from forage_lab.report.blocks import Context, Finding, Paragraph, Plot, Section, Skipped, Table
 from forage_lab.report.maps import paper
@@ -30,6 +30,10 @@ def guess_sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     if maps:
         section.results = {"map_set": maps.name, "synthetic_maps": maps.synthetic}
         section.add(Finding(describe_maps(maps)))
+    if knowing := guessers_who_had_searched(context.study, cohort):
+        trials = trials[~trials["participant"].isin(knowing)]
+        text = f"The guesses of {listed(sorted(knowing))} are left out: they had searched the maps."
+        section.add(Finding(text))
     if maps is None or trials.empty:
         section.add(Skipped("The analysis of guesses", "no guess is left after the exclusions"))
     else:
