@@ -87,6 +87,14 @@ def test_statistics_match_scipy_on_the_saved_trials(sections, trials):
     assert sections["priors"]["correlation"]["r"] == pytest.approx(maps.corr().iloc[0, 1])
 
 
+def test_the_fitted_share_found_is_called_a_prediction_with_its_support(sections, trials):
+    own = trials[trials["cohort"] == SEARCHERS]
+    reached = (own["clicks"] - own["found"] >= 55).mean()  # 9% of 606.
+    text = " ".join(sections["search_curve"]["findings"])
+    assert "predicts that 55 fruitless clicks" in text
+    assert f"; {reached:.0%} of searches went on that long" in text
+
+
 def test_a_steady_zoom_of_4_implies_400_regions(sections):
     assert sections["search_curve"]["omega"] == 400
 

@@ -132,11 +132,13 @@ def _fit_censored(section: Section, searches: Searches) -> CurveFit:
     if not finds.settled:
         raise CannotRun("nearly all finds came after the same number of fruitless clicks")
     fit = _inside_limits(finds.fit())
+    clicks = round(paper.SHARE_SEARCHED * searches.maps.curve.omega)
     text = (
-        f"Going by the clicks on which they came, {fit.share_found(paper.SHARE_SEARCHED):.0%} of "
-        f"targets are found in a searcher's first {paper.SHARE_SEARCHED:.0%} of a map: α = "
-        f"{fit.alpha:.2f}, β = {fit.beta:.2f} (paper, from pooled clicks: {paper.ALPHA} and "
-        f"{paper.BETA})."
+        f"The curve fitted to the clicks on which finds came has α = {fit.alpha:.2f} and β = "
+        f"{fit.beta:.2f} (paper, from pooled clicks: {paper.ALPHA} and {paper.BETA}). It predicts "
+        f"that {clicks} fruitless clicks, {paper.SHARE_SEARCHED:.0%} of ω, would turn up "
+        f"{fit.share_found(paper.SHARE_SEARCHED):.0%} of targets; "
+        f"{(trials['steps'] - trials['found'] >= clicks).mean():.0%} of searches went on that long."
     )
     section.add(Finding(text))
     over_people = len(searches.people) >= FEWEST_PARTICIPANTS
