@@ -29,7 +29,11 @@ def send_command(folder: Path, command: Command) -> None:
 
 def take_commands(folder: Path) -> Iterator[Command]:
     """Waiting commands, oldest first. What is not a command is kept as a note."""
-    for path in sorted((folder / INBOX).glob("*.json")):
+    try:
+        waiting = sorted((folder / INBOX).glob("[!.]*.json"))  # macOS adds ._ files on a stick.
+    except OSError:  # The drive is gone. The recorder deals with that, and the session goes on.
+        return
+    for path in waiting:
         # A virus scanner may hold the file for a moment; it is then taken at the next look.
         with contextlib.suppress(OSError):
             content = path.read_bytes()

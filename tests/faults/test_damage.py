@@ -1,5 +1,6 @@
 """Crashes, damage and failing disks, as the record meets them."""
 
+import errno
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ import pytest
 
 from forage_lab.catalog import load_protocol, summarise
 from forage_lab.errors import ForageLabError
-from forage_lab.record import LogTail, Recorder, read_session
+from forage_lab.record import Command, LogTail, Recorder, read_session, send_command, take_commands
 from forage_lab.record.writer import rescue_root
 from forage_lab.runner.session import SessionRunner
 from forage_lab.runner.simulation import simulate
@@ -169,3 +170,22 @@ def test_a_record_from_a_newer_release_is_refused(folder):
     header.write_text(json.dumps({**json.loads(header.read_text()), "format_version": 2}))
     with pytest.raises(ForageLabError, match=r"format 2.*newer release"):
         read_session(folder)
+
+
+def test_an_inbox_that_cannot_be_listed_does_not_end_the_session(tmp_path, short_tl, monkeypatch):
+    def lose_the_drive(recorder):
+        def fail(path):
+            raise OSError(errno.EIO, "Input/output error")
+
+        monkeypatch.setattr(os, "scandir", fail)
+        monkeypatch.setattr(os, "listdir", fail)
+
+    recorder, _ = run_with_mishap(tmp_path, short_tl, lose_the_drive)
+    monkeypatch.undo()
+    assert read_session(recorder.folder).events[-1]["status"] == "completed"
+
+
+def test_what_macos_keeps_beside_a_command_is_not_a_note(tmp_path):
+    send_command(tmp_path, Command(name="pause"))
+    (tmp_path / "inbox" / "._command.json").write_bytes(b"\0\5\26\7")
+    assert [command.name for command in take_commands(tmp_path)] == ["pause"]
