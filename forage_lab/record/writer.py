@@ -66,7 +66,8 @@ class Recorder:
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._file.close()
-        self._lock.release()
+        with contextlib.suppress(OSError):  # Unlocking fails too on a drive that is gone.
+            self._lock.release()
 
     def __enter__(self) -> Self:
         return self
@@ -102,7 +103,8 @@ class Recorder:
         try:
             copy.mkdir(parents=True, exist_ok=True)
             _write_header(copy, self.header)
-            (copy / EVENTS_FILE).write_bytes(self._written)
+            # A session that was resumed in its rescue copy has its only log at this very path.
+            write_atomically(copy / EVENTS_FILE, bytes(self._written))
             self.close()
             self._open(copy)
         except OSError as second:
