@@ -189,7 +189,7 @@ def test_leaving_just_after_a_find_is_not_called_random(tmp_path, protocol):
     (verdict,) = (finding for finding in results.findings if "held-out trials" in finding)
     assert results.results["held_out"]["supported"] == []
     assert "not random" in verdict
-    assert "1/GUT" in verdict
+    assert "left when that rate was high" in verdict
 
 
 def test_guesses_made_after_a_search_count_nowhere(tmp_path, protocol):
