@@ -63,6 +63,12 @@ def read_log(folder: Path, *, predictions: bool = True) -> Log:
     return log
 
 
+def log_size(folder: Path) -> int:
+    """In bytes, and 0 if there is no log."""
+    path = folder / EVENTS_FILE
+    return path.stat().st_size if path.exists() else 0
+
+
 def _is_one_prediction(line: bytes) -> bool:
     # Damage that ran on into other lines could hide a click, so such a line is parsed after all.
     return (

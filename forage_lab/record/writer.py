@@ -22,6 +22,11 @@ def rescue_root() -> Path:
     return Path(chosen) if chosen else platformdirs.user_data_path("forage-lab") / "rescue"
 
 
+def rescue_folder(folder: Path, header: Header) -> Path:
+    """The rescue copy of the session in `folder`. It exists only if that folder has failed."""
+    return rescue_root().joinpath(header.uuid, *folder.absolute().parts[-2:])
+
+
 class Recorder:
     """Appends events as they happen, and makes them safe from a power cut at each `sync`.
 
@@ -33,6 +38,7 @@ class Recorder:
         """Open an existing session. Simulations skip waiting for the disk: `durable=False`."""
         self.header = read_header(folder)
         self.rescue_cause: str | None = None
+        self._rescue_folder = rescue_folder(folder, self.header)
         self._durable = durable
         self._last_t = 0.0
         self._open(folder)
@@ -98,8 +104,7 @@ class Recorder:
         cause = f"{self.folder} could not be written to ({error.strerror})"
         if self.rescue_cause:
             raise ForageLabError(f"{self.rescue_cause}, and then {cause}. {_FREE_SPACE}")
-        self.rescue_cause = cause
-        copy = rescue_root() / self.header.uuid / self.folder.parent.name / self.folder.name
+        self.rescue_cause, copy = cause, self._rescue_folder
         try:
             copy.mkdir(parents=True, exist_ok=True)
             _write_header(copy, self.header)

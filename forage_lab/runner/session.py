@@ -11,7 +11,9 @@ from forage_lab.errors import ForageLabError
 from forage_lab.paradigm import Forager, Setup, Task
 from forage_lab.protocol import Protocol, Rig
 from forage_lab.record import Event, Kind, Recorder, Session, event, read_session
+from forage_lab.record.events import log_size
 from forage_lab.record.header import software_versions, wall_clock
+from forage_lab.record.writer import rescue_folder
 from forage_lab.runner.console import Console, Stop
 from forage_lab.runner.stage import Stage
 from forage_lab.script import (
@@ -56,6 +58,13 @@ def check_resumable(session: Session) -> None:
         raise ForageLabError(f"{session.folder} is being run by another process right now.")
     if session.outcome:
         raise ForageLabError(f"{session.folder} has ended ({status}): there is nothing to resume.")
+    copy = rescue_folder(session.folder, session.header)
+    if log_size(copy) > log_size(session.folder):
+        study = study_of(session.folder, session.header.kind)
+        raise ForageLabError(
+            f"{session.folder} is only the beginning: the session went on in a rescue copy. "
+            f'First bring that back, with `forage-lab collect "{copy}" --study "{study}"`.'
+        )
 
 
 class SessionRunner:

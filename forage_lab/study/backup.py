@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 from forage_lab.errors import ForageLabError
-from forage_lab.record.events import EVENTS_FILE
+from forage_lab.record.events import log_size
 from forage_lab.study.collection import Intake
 from forage_lab.study.local import read_local
 from forage_lab.study.roster import filed_sessions
@@ -54,11 +54,7 @@ def _copy(study: Path, session: Path, backup: Path) -> str | None:
             each.folder
             for each in filed_sessions(study)
             if (copy := intake.filed.get(each.header.uuid)) is None
-            or _log_size(copy.folder) < _log_size(each.folder)
+            or log_size(copy.folder) < log_size(each.folder)
         ]
         copied = [intake.take(folder) for folder in dict.fromkeys([session, *behind])]
     return " ".join(f"{each.source}: {each.why}" for each in copied if each.why) or None
-
-
-def _log_size(session: Path) -> int:
-    return sum(log.stat().st_size for log in session.glob(EVENTS_FILE))

@@ -21,7 +21,7 @@ from forage_lab.files import write_atomically
 from forage_lab.record import read_header
 from forage_lab.record.events import EVENTS_FILE
 from forage_lab.record.header import HEADER_FILE
-from forage_lab.record.writer import rescue_root
+from forage_lab.record.writer import rescue_folder
 from forage_lab.study.local import read_local
 from forage_lab.study.stored import Stored
 
@@ -70,8 +70,7 @@ class Mirror:
         header = self._header = read_header(session)
         self._booth = shared / re.sub(r"[^\w-]", "-", header.booth or header.machine or "booth")
         self._copy = self._booth / header.uuid
-        rescue = rescue_root() / header.uuid / session.parent.name / session.name
-        self._logs = session / EVENTS_FILE, rescue / EVENTS_FILE
+        self._logs = session / EVENTS_FILE, rescue_folder(session, header) / EVENTS_FILE
         self._header_text = (session / HEADER_FILE).read_text(encoding="utf-8")
         self._run, self._beat = uuid.uuid4().hex, 0
         self._copied: int | None = None

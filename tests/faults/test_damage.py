@@ -13,9 +13,10 @@ from forage_lab.catalog import load_protocol, summarise
 from forage_lab.errors import ForageLabError
 from forage_lab.record import Command, LogTail, Recorder, read_session, send_command, take_commands
 from forage_lab.record.writer import rescue_root
-from forage_lab.runner.session import SessionRunner
+from forage_lab.runner.session import SessionRunner, check_resumable
 from forage_lab.runner.simulation import simulate
 from forage_lab.runner.stage import VirtualStage
+from forage_lab.study.collection import collect
 from tests.support.mapsets import plain_map_set
 from tests.support.sessions import enrol, of_type
 
@@ -205,3 +206,13 @@ def test_a_lock_that_cannot_be_released_does_not_prevent_the_rescue(tmp_path, sh
 
     recorder, _ = run_with_mishap(tmp_path, short_tl, lose_the_drive)
     assert read_session(recorder.folder).status() == "completed"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_session_that_went_on_in_a_rescue_copy_is_not_resumed_from_before(tmp_path, short_tl):
+    recorder, _ = run_with_mishap(tmp_path / "study", short_tl, fill_disk)
+    original = tmp_path / "study" / "sub-007" / "ses-01"
+    with pytest.raises(ForageLabError, match=r"rescue copy.*forage-lab collect"):
+        check_resumable(read_session(original))
+    collect([recorder.folder], tmp_path / "study")
+    assert read_session(original).status() == "completed"
