@@ -35,6 +35,7 @@ class Plot:
     title: str
     caption: str
     figure: Figure
+    photographic: bool = False  # The page holds it as a JPEG, a fraction of the PNG's size.
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """report.html: one file, with its figures and style inside it."""
 
 import base64
+import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
+from PIL import Image
 
 from forage_lab import __version__
 from forage_lab.dataset import Study
@@ -14,6 +16,8 @@ from forage_lab.files import write_atomically
 from forage_lab.report.blocks import Chapter, Plot, Table
 from forage_lab.report.figure_files import FigureFiles
 from forage_lab.report.wording import MISSING, counted, number
+
+_JPEG_PX = 1200  # The page shows a figure at up to 875 px.
 
 
 def write_page(
@@ -28,7 +32,7 @@ def write_page(
     )
     templates.filters |= {
         "kind": lambda block: type(block).__name__,
-        "base64": lambda file: base64.b64encode(file.read_bytes()).decode(),
+        "data_url": _data_url,
         "cells": _cells,
         "counted": counted,
         "numeric": pd.api.types.is_numeric_dtype,
@@ -42,6 +46,17 @@ def write_page(
         version=__version__,
     )
     write_atomically(path, page)
+
+
+def _data_url(png: Path, as_jpeg: bool) -> str:
+    kind, content = "png", png.read_bytes()
+    if as_jpeg:
+        with Image.open(png) as image, io.BytesIO() as jpeg:
+            smaller = image.convert("RGB")
+            smaller.thumbnail((_JPEG_PX, image.height))
+            smaller.save(jpeg, "JPEG", quality=70, subsampling=0)  # Thin lines keep their colour.
+            kind, content = "jpeg", jpeg.getvalue()
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _title(study: Study) -> str:

@@ -1,6 +1,7 @@
 """A simulated study, from its logs to its report."""
 
 import json
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -93,6 +94,14 @@ def test_the_fitted_share_found_is_called_a_prediction_with_its_support(sections
     text = " ".join(sections["search_curve"]["findings"])
     assert "predicts that 55 fruitless clicks" in text
     assert f"; {reached:.0%} of searches went on that long" in text
+
+
+def test_only_figures_with_imagery_are_jpegs_in_the_page(out):
+    kinds = re.findall(
+        r'src="data:image/(\w+);[^"]*" alt="([^"]*)', (out / "report.html").read_text("utf-8")
+    )
+    jpegs = [title.split(",")[0] for kind, title in kinds if kind == "jpeg"]
+    assert jpegs == ["Where people clicked", "Click paths"]
 
 
 def test_a_steady_zoom_of_4_implies_400_regions(sections):

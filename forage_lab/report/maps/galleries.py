@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
-from PIL import ImageOps
+from PIL import Image
 
 from forage_lab.errors import ForageLabError
 from forage_lab.map_search.imagery import Imagery
@@ -24,8 +24,8 @@ from forage_lab.report.maps.searches import Searches
 from forage_lab.report.style import COLOURS, TWO_COLUMNS, new_figure
 from forage_lab.report.wording import counted, listed
 
-# Backgrounds are small and have few greys, or fifty photographs would make the report huge.
-SMALL_PX, LARGE_PX, _GREY_BITS = 160, 320, 4
+SMALL_PX, LARGE_PX = 250, 500
+_PALENESS = 0.45  # White mixed into the imagery, so that paths and symbols stand out.
 MOST_MAPS, _MAPS_A_FIGURE = 100, 20
 _PITCH_X, _PITCH_Y = 1.04, 1.16  # From one map to the next, in sides of a map.
 _OUTLINED = {
@@ -36,8 +36,7 @@ _OUTLINED = {
     "linewidth": 0,
 }
 _SYMBOLS: dict[str, dict[str, Any]] = {
-    # At print resolution smoothing cannot be seen, and it would triple the size of the picture.
-    "Clicks, in order": {"marker": ".", "ms": 2.5, "color": COLOURS[0], "lw": 0.35, "aa": False},
+    "Clicks, in order": {"marker": ".", "ms": 2.5, "color": COLOURS[0], "lw": 0.45},
     "Target found": _OUTLINED | {"markerfacecolor": COLOURS[1]},
     "Target missed": _OUTLINED | {"markerfacecolor": "white", "marker": "D", "markersize": 4},
     "Wrong mark": {"marker": "x", "markersize": 4, "color": COLOURS[3], "linewidth": 0},
@@ -55,15 +54,14 @@ def targets_by_map(searches: Searches) -> dict[str, pd.DataFrame]:
 def draw_map(
     panel: Axes, protocol: SearchProtocol, name: str, left: float = 0, top: float = 0, *, side: int
 ) -> bool:
-    """A map in pale grey, or a blank. Returns whether this computer had its imagery."""
+    """A map in pale colours, or a blank. Returns whether this computer had its imagery."""
     picture = None
     if path := find_imagery(protocol, name):
         with contextlib.suppress(ForageLabError), Imagery(path) as imagery:
-            grey = ImageOps.autocontrast(imagery.overview(side).convert("L"), cutoff=1)
-            picture = np.asarray(ImageOps.posterize(grey, _GREY_BITS))
-    shown = np.full((1, 1), 170) if picture is None else picture
-    extent = (left, left + 1, top + 1, top)
-    panel.imshow(shown, "gray", vmin=-300, vmax=240, extent=extent, interpolation="none")
+            picture = imagery.overview(side).convert("RGB")
+    shown = picture or Image.new("RGB", (1, 1), "silver")
+    pale = Image.blend(shown, Image.new("RGB", shown.size, "white"), _PALENESS)
+    panel.imshow(np.asarray(pale), extent=(left, left + 1, top + 1, top), interpolation="none")
     return picture is not None
 
 
@@ -150,7 +148,7 @@ def _path_plots(searches: Searches, chosen: pd.DataFrame, blank: list[str]) -> I
         figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
         title = f"Click paths, {start + 1} to {start + len(part)} of {len(chosen)}"
         caption = f"Each title gives the targets found, of those there. {searches.maps.caption}"
-        yield Plot(f"click-paths-{page}", title, caption, figure)
+        yield Plot(f"click-paths-{page}", title, caption, figure, photographic=True)
 
 
 def _draw_path(

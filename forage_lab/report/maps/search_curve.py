@@ -61,7 +61,7 @@ def section(searches: Searches) -> Section:
         )
         title = "Where people clicked, and the search curve (the paper's Figure 5)"
         figure = _figure(searches, heat, targets, curve, fits)
-        section.add(Plot("figure-5", title, caption, figure))
+        section.add(Plot("figure-5", title, caption, figure, photographic=True))
     if fits:
         _add_parameters(section, fits)
     if fits and len(searches.people) >= FEWEST_PAIRS:
