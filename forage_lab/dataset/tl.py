@@ -13,12 +13,15 @@ from forage_lab.tl_search.tally import Tally
 from forage_lab.tl_search.trials import Trial, read_trials
 
 RATE_UNIT = "targets/s"
+OVERALL_RATE = Column(
+    "rate", RATE_UNIT, "Γ over all usable trials: found / Σ(search_time + travel)."
+)
 COLUMNS = {
     "participants": (
         Column("task_time", "s", "From the first trial to the last Done; the time limit is on it."),
         Column("false_alarm_rate", "proportion", "Finished main trials that had a false alarm."),
         Column("miss_rate", "proportion", "Targets on usable trials that were not found."),
-        Column("rate", RATE_UNIT, "Γ over all usable trials: found / Σ(search_time + travel)."),
+        OVERALL_RATE,
     ),
     "trials": (
         Column("block", COUNT, "0 for practice, then 1, 2 and so on."),

@@ -17,7 +17,12 @@ from scipy.special import expit, logit
 from forage_lab.model.item_search import ItemSearchObserver
 from forage_lab.model.optimal import HORIZON, Induction, find_chances, patience_of
 from forage_lab.model.probability import Floats
-from forage_lab.model.target_counts import PAPER_LAMBDA, PAPER_THETA, geometric_prior
+from forage_lab.model.target_counts import (
+    PAPER_LAMBDA,
+    PAPER_THETA,
+    geometric_prior,
+    posterior_means,
+)
 
 Counts = NDArray[np.int64]
 Value = TypeVar("Value", float, Floats)
@@ -97,8 +102,8 @@ class LeavingRules:
 
     def homogeneity(self, moments: Moments, cost: Floats, theta: Floats, lam: Floats) -> Floats:
         """As `ideal`, under the prior that `target_counts.homogeneity_priors` has learned."""
-        present = (theta / 2 + moments.present_seen) / (theta + moments.displays_seen)
-        geometric = (lam / 2 + moments.present_seen) / (lam + moments.targets_seen)
+        seen = (moments.displays_seen, moments.present_seen, moments.targets_seen)
+        present, geometric = posterior_means(*seen, theta, lam)
         # After a find, P(present) no longer matters: the first axis runs on from it into F.
         first = np.where(
             moments.found == 0,

@@ -1,12 +1,15 @@
 """Distributions of the number of targets in a display (Cain et al., 2012)."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from forage_lab.model.probability import Floats
 
 PAPER_THETA = 519.0
 PAPER_LAMBDA = 296.0
+_Numbers = NDArray[Any]
 
 
 def geometric_prior(present: ArrayLike, rate: ArrayLike, max_targets: int) -> Floats:
@@ -51,7 +54,11 @@ def learned_parameters(targets: ArrayLike, theta: float, lam: float) -> tuple[Fl
 
 
 def posterior_means(
-    displays: Floats, present: Floats, total: Floats, theta: float, lam: float
+    displays: _Numbers,
+    present: _Numbers,
+    total: _Numbers,
+    theta: float | Floats,
+    lam: float | Floats,
 ) -> tuple[Floats, Floats]:
     """The same, after `displays` of which `present` had targets, `total` in all."""
     return (theta / 2 + present) / (theta + displays), (lam / 2 + present) / (lam + total)

@@ -8,14 +8,15 @@ runs, because they take seconds and a session's report needs neither.
 import contextlib
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from forage_lab.report.blocks import CannotRun
-from forage_lab.report.wording import fraction, number, p_clause, p_value
+from forage_lab.report.blocks import CannotRun, Skipped
+from forage_lab.report.wording import fraction, listed, number, p_clause, p_value
 
 ALPHA = 0.05
 NO_VARIANCE = "the values do not vary between participants, which leaves no error term"
@@ -90,6 +91,19 @@ def one_way(data: pd.DataFrame, measure: str, *, within: bool = False) -> FTest:
     return FTest(
         "condition", row["F"], int(row["ddof1"]), int(row["ddof2"]), row["p_unc"], len(data)
     )
+
+
+def one_way_each(
+    data: pd.DataFrame, headings: Mapping[str, str], *, within: bool = False
+) -> tuple[dict[str, FTest], list[Skipped]]:
+    """`one_way` for each measure that has a heading, and a note for those that cannot be tested."""
+    tests, failures = dict[str, FTest](), defaultdict[str, list[str]](list)
+    for measure, heading in headings.items():
+        try:
+            tests[measure] = one_way(data, measure, within=within)
+        except CannotRun as reason:
+            failures[str(reason)].append(f"“{heading}”")
+    return tests, [Skipped(f"The ANOVA of {listed(what)}", why) for why, what in failures.items()]
 
 
 def two_way(data: pd.DataFrame, measure: str, factor: str, *, within: bool = False) -> TwoWay:

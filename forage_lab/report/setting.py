@@ -3,7 +3,8 @@
 from collections import Counter
 
 from forage_lab.dataset import Cohort
-from forage_lab.dataset.counting import one_row_each
+from forage_lab.dataset.counting import differences, one_row_each
+from forage_lab.protocol import Protocol
 from forage_lab.report.wording import counted, listed, tallied
 
 
@@ -44,3 +45,12 @@ def describe_apparatus(cohort: Cohort) -> str:
         for rig, count in rigs.most_common()
     ]
     return f"The task ran in {listed(sorted(software))}, on {listed(used)}."
+
+
+def departures(protocol: Protocol, preset: Protocol) -> str:
+    """The task's settings that differ from a preset's, or "" if none does."""
+    ours, theirs = (
+        settings.model_dump(mode="json", exclude={"name", "text", "payment", "maps"})
+        for settings in (protocol, preset)
+    )
+    return "; ".join(differences(ours, theirs, "{} is {}, not {}"))

@@ -3,8 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from typing import Protocol
 
 MISSING = "–"
+
+
+class Limits(Protocol):
+    @property
+    def low(self) -> float: ...
+
+    @property
+    def high(self) -> float: ...
 
 
 def number(value: float, spec: str = "") -> str:
@@ -28,6 +37,14 @@ def p_value(p: float) -> str:
 
 def p_clause(p: float) -> str:
     return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def with_interval(centre: float, limits: Limits, spec: str = "") -> str:
+    return f"{number(centre, spec)} [{number(limits.low, spec)}, {number(limits.high, spec)}]"
+
+
+def mean_and_sd(mean: float, sd: float, spec: str = "") -> str:
+    return number(mean, spec) + ("" if math.isnan(sd) else f" ({number(sd, spec)})")
 
 
 def counted(count: int, noun: str) -> str:

@@ -15,7 +15,6 @@ from forage_lab.report.imported.needs import has, is_within, require
 from forage_lab.report.style import GREY, condition_styles
 from forage_lab.report.wording import listed, number
 
-PERSON = ["participant", "condition"]
 _SPREAD = 0.12  # Half the width of a column of dots, in conditions.
 
 

@@ -3,16 +3,16 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from forage_lab.dataset import Cohort
 from forage_lab.report.anova import F_FORMATS, two_way
 from forage_lab.report.blocks import CannotRun, Finding, Plot, Section, Table
 from forage_lab.report.imported import comparison
 from forage_lab.report.imported.needs import headline_if_empty, is_within, require
-from forage_lab.report.style import ONE_COLUMN, condition_styles, new_figure
+from forage_lab.report.style import ONE_COLUMN, new_figure
 from forage_lab.report.tl.correlations import OBSERVED
-from forage_lab.report.tl.measures import cell_means
+from forage_lab.report.tl.figures import draw_by_finds
+from forage_lab.report.tl.measures import PERSON, cell_means, means_by_finds
 from forage_lab.report.wording import listed
 
 _MOST_LEVELS = 4
@@ -26,12 +26,12 @@ def section(cohort: Cohort) -> Section:
     section = Section("giving_up", "Giving-up times")
     with section.attempt("The analysis of giving-up times"):
         require(cohort, "find_time")
-        people = cohort.analysed_trials.groupby(comparison.PERSON, as_index=False)[OBSERVED].mean()
+        people = cohort.analysed_trials.groupby(PERSON, as_index=False)[OBSERVED].mean()
         overall = comparison.by_condition(cohort, people, OBSERVED)
         section.results["mean_by_condition"] = overall["mean"]
         described = comparison.describe_means(cohort, overall, "s")
         figure, (panel,) = new_figure(width=ONE_COLUMN, height=2.9)
-        draw_by_finds(panel, cohort, OBSERVED)
+        draw_common_points(panel, cohort, OBSERVED)
         label_by_finds(figure, panel)
         caption = f"Time from the last find, or from the start if none, to leaving. {POINTS}"
         table = _points(cohort, OBSERVED).drop(columns="common")
@@ -46,14 +46,8 @@ def section(cohort: Cohort) -> Section:
     return headline_if_empty(section)
 
 
-def draw_by_finds(panel: Axes, cohort: Cohort, measure: str) -> None:
-    points = _points(cohort, measure).query("common")
-    for name, style in condition_styles(cohort.conditions).items():
-        if len(own := points[points["condition"] == name]):
-            label = f"Condition {name}"
-            panel.errorbar(own["found"], own["mean"], own["sem"].fillna(0), label=label, **style)
-    panel.set_xlabel("Targets found")
-    panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+def draw_common_points(panel: Axes, cohort: Cohort, measure: str) -> None:
+    draw_by_finds(panel, cohort, _points(cohort, measure).query("common"))
 
 
 def label_by_finds(figure: Figure, panel: Axes) -> None:
@@ -64,10 +58,7 @@ def label_by_finds(figure: Figure, panel: Axes) -> None:
 
 
 def _points(cohort: Cohort, measure: str) -> pd.DataFrame:
-    cells = cell_means(cohort, measure).groupby(["condition", "found"], as_index=False)
-    points = cells[measure].agg(["count", "mean", "sem"]).astype({"found": int})
-    people = cohort.analysed_trials.groupby("condition")["participant"].nunique()
-    points["common"] = 2 * points["count"] >= points["condition"].map(people)
+    points = means_by_finds(cohort, measure).astype({"found": int})
     return points.sort_values(
         "condition", key=lambda names: names.map(cohort.conditions.index), kind="stable"
     )

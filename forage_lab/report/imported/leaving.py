@@ -8,6 +8,7 @@ from forage_lab.report.blocks import Finding, Plot, Section, Table
 from forage_lab.report.imported import comparison
 from forage_lab.report.imported.needs import headline_if_empty, require
 from forage_lab.report.style import condition_styles, new_figure, title_panels
+from forage_lab.report.tl.measures import PERSON
 
 MEASURE = "search_time"
 
@@ -17,7 +18,7 @@ def section(cohort: Cohort) -> Section:
     with section.attempt("The analysis of leaving times"):
         require(cohort)
         trials = cohort.analysed_trials
-        people = trials.groupby(comparison.PERSON, as_index=False)[MEASURE].mean()
+        people = trials.groupby(PERSON, as_index=False)[MEASURE].mean()
         means = comparison.by_condition(cohort, people, MEASURE)
         pooled = trials.groupby("condition")[MEASURE].agg(["count", "mean", "median"])
         section.results = {

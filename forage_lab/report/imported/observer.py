@@ -9,7 +9,7 @@ from forage_lab.dataset import AddedColumn, Cohort
 from forage_lab.dataset.tl import IDEAL_STOP_TIME
 from forage_lab.model import ItemSearchObserver
 from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section
-from forage_lab.report.imported.giving_up import POINTS, draw_by_finds, label_by_finds
+from forage_lab.report.imported.giving_up import POINTS, draw_common_points, label_by_finds
 from forage_lab.report.imported.needs import description_of, headline_if_empty, require
 from forage_lab.report.style import new_figure, title_panels
 from forage_lab.report.tl.correlations import IDEAL, OBSERVED, agreement
@@ -100,7 +100,7 @@ def _stop_times(cohort: Cohort, items: int, item_time: float) -> pd.Series:
 def _plot(cohort: Cohort) -> Plot:
     figure, axes = new_figure(1, 2, height=2.9, sharex=True, sharey=True)
     for panel, measure in zip(axes, (OBSERVED, IDEAL), strict=True):
-        draw_by_finds(panel, cohort, measure)
+        draw_common_points(panel, cohort, measure)
     label_by_finds(figure, axes[0])
     title_panels(axes, ["Observed", "Ideal observer"])
     caption = f"The observer ran on each trial's own finds. {POINTS}"

@@ -2,15 +2,13 @@
 
 import pandas as pd
 
-from forage_lab.dataset import AddedColumn, Cohort, Column
-from forage_lab.dataset.tl import RATE, RATE_UNIT
+from forage_lab.dataset import AddedColumn, Cohort
+from forage_lab.dataset.tl import OVERALL_RATE, RATE, RATE_UNIT
 from forage_lab.report.blocks import Finding, Plot, Section, Table
 from forage_lab.report.imported import comparison
-from forage_lab.report.imported.comparison import PERSON
 from forage_lab.report.imported.needs import has, headline_if_empty, require
 from forage_lab.report.style import ONE_COLUMN, new_figure
-
-_OWN_RATE = Column("rate", RATE_UNIT, "Γ over all usable trials: found / Σ(search_time + travel).")
+from forage_lab.report.tl.measures import PERSON
 
 
 def section(cohort: Cohort) -> Section:
@@ -45,7 +43,7 @@ def _add_rates(section: Section, cohort: Cohort) -> None:
     rates, overall = (_rates(cohort.analysed_trials, by) for by in (PERSON, ["participant"]))
     section.columns = [
         AddedColumn("trials", RATE, cohort.trials[PERSON].join(rates, on=PERSON)["rate"]),
-        AddedColumn("participants", _OWN_RATE, cohort.participants["participant"].map(overall)),
+        AddedColumn("participants", OVERALL_RATE, cohort.participants["participant"].map(overall)),
     ]
     people = rates.reset_index()
     means = comparison.by_condition(cohort, people, "rate")

@@ -16,9 +16,8 @@ from forage_lab.model.leaving_hazard import (
 )
 from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
 from forage_lab.report.maps.searches import MODELS, Searches
-from forage_lab.report.maps.statistics import with_interval
 from forage_lab.report.style import COLOURS, GREY, new_figure
-from forage_lab.report.wording import listed
+from forage_lab.report.wording import listed, with_interval
 
 CUES = {
     GIVING_UP: "clicks since the last find",

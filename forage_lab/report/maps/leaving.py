@@ -22,10 +22,9 @@ from forage_lab.report.maps.statistics import (
     mean_difference,
     regression_aic,
     relative_likelihood,
-    with_interval,
 )
 from forage_lab.report.style import COLOURS, GREY, new_figure, title_panels
-from forage_lab.report.wording import MISSING, fraction, number, p_value
+from forage_lab.report.wording import MISSING, fraction, number, p_value, with_interval
 
 _MEANINGS = {
     GIVING_UP: "1 / giving_up_clicks, taken as at least 1",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from forage_lab import __version__
 from forage_lab.catalog import load_protocol
 from forage_lab.dataset import Cohort
-from forage_lab.dataset.counting import differences
 from forage_lab.dataset.maps_priors import LoggedSet, logged_set
 from forage_lab.map_search.mapset import MapIndex
 from forage_lab.map_search.settings import GuessProtocol, MapProtocol, SearchProtocol
@@ -14,7 +13,7 @@ from forage_lab.report.blocks import Context, Paragraph, Section
 from forage_lab.report.maps import paper
 from forage_lab.report.maps.parameters import MapParameters
 from forage_lab.report.maps.searches import parameters_for
-from forage_lab.report.setting import describe_apparatus, describe_sample
+from forage_lab.report.setting import departures, describe_apparatus, describe_sample
 from forage_lab.report.wording import counted, listed
 
 
@@ -125,13 +124,9 @@ def _guessing(protocol: GuessProtocol, maps: LoggedSet) -> str:
 
 
 def _departures(protocol: MapProtocol, preset: str) -> str:
-    ours, theirs = (
-        settings.model_dump(mode="json", exclude={"name", "text", "payment", "maps"})
-        for settings in (protocol, load_protocol(preset))
-    )
-    if changes := list(differences(ours, theirs, "{} is {}, not {}")):
+    if changes := departures(protocol, load_protocol(preset)):
         return (
             f"These settings differ from {preset}, the preset that follows the paper, so its "
-            f"values are no strict benchmark: {'; '.join(changes)}."
+            f"values are no strict benchmark: {changes}."
         )
     return f"Apart from the maps, the settings are those of {preset}, which follows the paper."

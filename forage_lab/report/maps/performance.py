@@ -1,7 +1,6 @@
 """What was searched and found, the trials that were dropped, and the three magnifiers."""
 
 import contextlib
-from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -9,11 +8,11 @@ from matplotlib.figure import Figure
 
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.maps_priors import LoggedSet
-from forage_lab.report.anova import F_FORMATS, FTest, one_way
-from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Skipped, Table
+from forage_lab.report.anova import F_FORMATS, one_way, one_way_each
+from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
 from forage_lab.report.maps.searches import Searches
 from forage_lab.report.style import condition_styles, new_figure, title_panels
-from forage_lab.report.wording import counted, fraction, listed, number, p_value
+from forage_lab.report.wording import counted, fraction, listed, mean_and_sd, number, p_value
 
 MEASURES = {
     "search_time": "Time a map (s)",
@@ -101,14 +100,16 @@ def _means_table(searches: Searches) -> pd.DataFrame:
         groups = {f"{name} (n = {len(own)})": own for name, own in people.groupby("condition")}
         groups["All"] = people
     rows = [
-        {"Measure": heading, **{name: _mean_and_sd(own[measure]) for name, own in groups.items()}}
+        {
+            "Measure": heading,
+            **{
+                name: mean_and_sd(own[measure].mean(), own[measure].std())
+                for name, own in groups.items()
+            },
+        }
         for measure, heading in MEASURES.items()
     ]
     return pd.DataFrame(rows)
-
-
-def _mean_and_sd(values: pd.Series) -> str:
-    return number(values.mean()) + (f" ({number(values.std())})" if values.count() > 1 else "")
 
 
 def _means_note(searches: Searches) -> str:
@@ -151,12 +152,7 @@ def magnifier_section(searches: Searches) -> Section:
 
 
 def _add_anovas(section: Section, searches: Searches, people: pd.DataFrame) -> None:
-    tests, failures = dict[str, FTest](), defaultdict[str, list[str]](list)
-    for measure, heading in MEASURES.items():
-        try:
-            tests[measure] = one_way(people, measure)
-        except CannotRun as reason:
-            failures[str(reason)].append(f"“{heading}”")
+    tests, skipped = one_way_each(people, MEASURES)
     if tests:
         section.results["anovas"], theirs = tests, searches.experiment
         table = pd.DataFrame({"Measure": MEASURES[m], **test.row()} for m, test in tests.items())
@@ -181,8 +177,7 @@ def _add_anovas(section: Section, searches: Searches, people: pd.DataFrame) -> N
             ),
             Table("anovas", "One-way ANOVAs across magnifiers", table, note, formats),
         )
-    for because, headings in failures.items():
-        section.add(Skipped(f"The ANOVA of {listed(headings)}", because))
+    section.add(*skipped)
 
 
 def _p_among(people: pd.DataFrame, measure: str) -> float:

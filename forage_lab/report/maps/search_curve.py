@@ -23,9 +23,9 @@ from forage_lab.report.maps import galleries, paper
 from forage_lab.report.maps.leaving import fit_model
 from forage_lab.report.maps.parameters import KEY, SECTION, MapParameters
 from forage_lab.report.maps.searches import Searches
-from forage_lab.report.maps.statistics import FEWEST_PAIRS, with_interval
+from forage_lab.report.maps.statistics import FEWEST_PAIRS
 from forage_lab.report.style import COLOURS, GREY, new_figure, title_panels
-from forage_lab.report.wording import fraction
+from forage_lab.report.wording import fraction, with_interval
 
 FEWEST_FINDS = 20
 _RESAMPLES = 200

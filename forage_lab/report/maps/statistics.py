@@ -8,9 +8,8 @@ import pandas as pd
 from scipy import stats
 
 from forage_lab.model.best import Best, best
-from forage_lab.model.episodes import Estimate
 from forage_lab.report.blocks import CannotRun
-from forage_lab.report.wording import fraction, number
+from forage_lab.report.wording import fraction
 
 FEWEST_PAIRS = 4
 _NOTHING = 1e-9
@@ -60,7 +59,3 @@ def relative_likelihood(aic: float, rival_aic: float) -> float:
     """How many times likelier a model is than its rival: exp((AIC₂ − AIC₁) / 2)."""
     with np.errstate(over="ignore"):
         return float(np.exp((rival_aic - aic) / 2))
-
-
-def with_interval(centre: float, limits: Best | Estimate, spec: str = "") -> str:
-    return f"{number(centre, spec)} [{number(limits.low, spec)}, {number(limits.high, spec)}]"

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -48,19 +49,24 @@ def target_distributions(cohort: Cohort) -> Figure:
     return figure
 
 
+def draw_by_finds(panel: Axes, cohort: Cohort, means: pd.DataFrame) -> None:
+    """A line for each condition through its `mean` and `sem`, by number `found`."""
+    for name, style in condition_styles(cohort.conditions).items():
+        if len(own := means[means["condition"] == name]):
+            label = f"Condition {name}"
+            panel.errorbar(own["found"], own["mean"], own["sem"].fillna(0), label=label, **style)
+    panel.set_xlabel("Targets found")
+    panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
 def time_to_done(cohort: Cohort) -> Figure:
     """Figure 3: time from the last find to Done, observed and for the two observers."""
     figure, axes = new_figure(1, 3, height=2.9, sharex=True, sharey=True)
-    styles = condition_styles(cohort.conditions)
     for panel, measure in zip(axes, (OBSERVED, IDEAL, HOMOGENEITY), strict=True):
         means = condition_means(cohort, measure)
-        for name, style in styles.items():
-            if len(own := means[means["condition"] == name]):
-                panel.errorbar(own["found"], own["mean"], own["sem"].fillna(0), label=name, **style)
+        draw_by_finds(panel, cohort, means)
         if means.empty:
             _say_no_prediction(panel)
-        panel.set_xlabel("Targets found")
-        panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     observed = "Simulated participant" if cohort.simulated else "Participant"
     observed += "" if cohort.single_session else "s"
     title_panels(axes, [observed, OBSERVERS[IDEAL], OBSERVERS[HOMOGENEITY]])
@@ -77,7 +83,8 @@ def observed_against_predicted(cohort: Cohort) -> Figure:
     for panel, predicted in zip(axes, OBSERVERS, strict=True):
         for name, style in styles.items():
             if len(own := trials[trials["condition"] == name]):
-                dots = panel.scatter(own[predicted], own[OBSERVED], size, label=name, **style)
+                label = f"Condition {name}"
+                dots = panel.scatter(own[predicted], own[OBSERVED], size, label=label, **style)
                 dots.set(alpha=opacity, linewidth=0, rasterized=len(own) > 500)
         panel.axline((0, 0), slope=1, color=GREY, linewidth=0.7, linestyle="--")
         panel.set_xlabel("Predicted time to Done (s)")
@@ -91,9 +98,8 @@ def observed_against_predicted(cohort: Cohort) -> Figure:
 
 
 def _condition_legend(figure: Figure, panel: Axes) -> None:
-    handles, names = panel.get_legend_handles_labels()
-    labels = [f"Condition {name}" for name in names]
-    legend = figure.legend(handles, labels, loc="outside lower center", ncols=min(len(names), 4))
+    handles, labels = panel.get_legend_handles_labels()
+    legend = figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
     for handle in filter(None, legend.legend_handles):
         handle.set_alpha(1)
         if hasattr(handle, "set_sizes"):

@@ -17,7 +17,7 @@ from forage_lab.report.blocks import Context, Finding, Paragraph, Plot, Section,
 from forage_lab.report.style import GREY, condition_styles, new_figure, title_panels
 from forage_lab.report.tl.fitting import NEEDS, Fits, fit_people
 from forage_lab.report.tl.measures import is_within
-from forage_lab.report.wording import MISSING, counted, listed, number
+from forage_lab.report.wording import MISSING, counted, listed, with_interval
 
 _LATENESS = [f"Late after {found} (s)" for found in range(LATENESS_LEVELS)]
 _COLUMNS: list[tuple[str, str, str, Callable[[Individual], object]]] = [
@@ -158,9 +158,7 @@ def _rule_counts(cohort: Cohort, fits: Fits) -> Table:
 
 
 def _with_interval(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return MISSING
-    return f"{number(estimate.value)} [{number(estimate.low)}, {number(estimate.high)}]"
+    return MISSING if estimate is None else with_interval(estimate.value, estimate)
 
 
 def _parameters(fits: Fits) -> Table:

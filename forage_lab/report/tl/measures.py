@@ -18,22 +18,28 @@ def cell_means(cohort: Cohort, measure: str = "giving_up_time") -> pd.DataFrame:
     return trials.groupby([*PERSON, "found"], as_index=False)[measure].mean()
 
 
-def condition_means(cohort: Cohort, measure: str = "giving_up_time") -> pd.DataFrame:
-    """The points of Figure 3: `mean`, `sem` and `count` by condition and number found.
+def means_by_finds(cohort: Cohort, measure: str) -> pd.DataFrame:
+    """`count`, `mean` and `sem` over participants, by condition and number found.
 
-    They are over participants or, for one participant, over trials. Beyond the tested levels a
-    point needs half of its condition's participants, as in the paper.
+    A point is `common` if at least half of its condition's participants have it.
+    """
+    cells = cell_means(cohort, measure).groupby(["condition", "found"], as_index=False)
+    means = cells[measure].agg(["count", "mean", "sem"])
+    people = cohort.analysed_trials.groupby("condition")["participant"].nunique()
+    return means.assign(common=2 * means["count"] >= means["condition"].map(people))
+
+
+def condition_means(cohort: Cohort, measure: str = "giving_up_time") -> pd.DataFrame:
+    """The points of Figure 3, over participants or, for one participant, over trials.
+
+    Beyond the tested levels a point must be common, as in the paper.
     """
     levels, trials = tl_protocol(cohort).tested_levels, cohort.analysed_trials
-    people = trials.groupby("condition")["participant"].nunique()
-    alone = trials["participant"].nunique() == 1
-    units = trials.dropna(subset=measure) if alone else cell_means(cohort, measure)
-    means = units.groupby(["condition", "found"], as_index=False)[measure]
-    means = means.agg(["mean", "sem", "count"])
-    if alone:
-        return means
-    common = 2 * means["count"] >= means["condition"].map(people)
-    return means[means["found"].isin(levels) | (common & (means["found"] <= levels.stop))]
+    if trials["participant"].nunique() == 1:
+        cells = trials.dropna(subset=measure).groupby(["condition", "found"], as_index=False)
+        return cells[measure].agg(["count", "mean", "sem"])
+    means = means_by_finds(cohort, measure)
+    return means[means["found"].isin(levels) | (means["common"] & (means["found"] <= levels.stop))]
 
 
 def overall_measures(cohort: Cohort) -> pd.DataFrame:

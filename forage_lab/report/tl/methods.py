@@ -6,11 +6,10 @@ import numpy as np
 
 from forage_lab import __version__
 from forage_lab.dataset import Cohort
-from forage_lab.dataset.counting import differences
 from forage_lab.dataset.tl import tl_protocol
 from forage_lab.report.blocks import Context, Paragraph, Section
 from forage_lab.report.bootstrap import FEWEST_PARTICIPANTS
-from forage_lab.report.setting import describe_apparatus, describe_sample
+from forage_lab.report.setting import departures, describe_apparatus, describe_sample
 from forage_lab.report.tl import paper
 from forage_lab.report.tl.homogeneity import can_fit_homogeneity
 from forage_lab.report.wording import listed
@@ -123,13 +122,9 @@ def _statistics(cohort: Cohort) -> str:
 
 
 def _departures(protocol: TLProtocol) -> str:
-    ours, theirs = (
-        settings.model_dump(mode="json", exclude={"name", "text", "payment"})
-        for settings in (protocol, paper.papers_protocol())
-    )
-    if changes := list(differences(ours, theirs, "{} is {}, not {}")):
+    if changes := departures(protocol, paper.papers_protocol()):
         return (
             "These settings differ from the preset that follows the paper, so its values are no "
-            f"strict benchmark: {'; '.join(changes)}."
+            f"strict benchmark: {changes}."
         )
     return "The task's settings are those of the preset that follows the paper."

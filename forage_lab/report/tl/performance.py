@@ -1,17 +1,15 @@
 """Overall performance: errors, rates and times, what was shown, and who was excluded."""
 
-from collections import defaultdict
-
 import pandas as pd
 from scipy import stats
 
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.counting import one_row_each
-from forage_lab.report.anova import F_FORMATS, FTest, one_way
-from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Skipped, Table
+from forage_lab.report.anova import F_FORMATS, one_way_each
+from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
 from forage_lab.report.tl import figures, paper
 from forage_lab.report.tl.measures import finished_trials, is_within, main_trials, overall_measures
-from forage_lab.report.wording import MISSING, listed, number, p_clause
+from forage_lab.report.wording import listed, mean_and_sd, number, p_clause
 
 # By column: heading and format.
 MEASURES = {
@@ -68,9 +66,10 @@ def _add_means(section: Section, cohort: Cohort, people: pd.DataFrame) -> None:
         {
             "Measure": heading,
             **{
-                f"Condition {name}": _mean_and_sd(by_condition.loc[name, measure], spec)
+                f"Condition {name}": mean_and_sd(own["mean"], own["std"], spec)
                 for name in present
                 if len(people) > 1
+                for own in [by_condition.loc[name, measure]]
             },
             "Overall": overall[measure],
             "Paper": paper.OVERALL[measure][0],
@@ -100,18 +99,9 @@ def _add_means(section: Section, cohort: Cohort, people: pd.DataFrame) -> None:
     )
 
 
-def _mean_and_sd(summary: pd.Series, spec: str) -> str:
-    mean, sd = number(summary["mean"], spec), number(summary["std"], spec)
-    return mean if sd == MISSING else f"{mean} ({sd})"
-
-
 def _add_anovas(section: Section, cohort: Cohort, people: pd.DataFrame) -> None:
-    tests, failures = dict[str, FTest](), defaultdict[str, list[str]](list)
-    for measure, (heading, _) in MEASURES.items():
-        try:
-            tests[measure] = one_way(people, measure, within=is_within(cohort))
-        except CannotRun as reason:
-            failures[str(reason)].append(f"“{heading}”")
+    headings = {measure: heading for measure, (heading, _) in MEASURES.items()}
+    tests, skipped = one_way_each(people, headings, within=is_within(cohort))
     if tests:
         section.results["anovas"] = tests
         table = pd.DataFrame({"Measure": MEASURES[m][0], **test.row()} for m, test in tests.items())
@@ -127,8 +117,7 @@ def _add_anovas(section: Section, cohort: Cohort, people: pd.DataFrame) -> None:
                 f"{listed(differing) or 'none'} differed significantly between conditions."
             )
         )
-    for because, headings in failures.items():
-        section.add(Skipped(f"The ANOVA of {listed(headings)}", because))
+    section.add(*skipped)
 
 
 def _add_exclusions(section: Section, cohort: Cohort) -> None:

@@ -7,12 +7,10 @@ import pandas as pd
 
 from forage_lab.dataset import AddedColumn, Cohort, Column
 from forage_lab.model.target_counts import PAPER_LAMBDA, PAPER_THETA
-from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Section, Table
+from forage_lab.report.blocks import Finding, Paragraph, Section, Skipped, Table
 from forage_lab.report.bootstrap import RESAMPLES, require_participants
 from forage_lab.report.tl import paper
-from forage_lab.report.tl.correlations import (
-    HOMOGENEITY,
-)
+from forage_lab.report.tl.correlations import HOMOGENEITY
 from forage_lab.report.tl.homogeneity import (
     STRONGEST,
     WEAKEST,
@@ -91,8 +89,7 @@ def _add_fit(section: Section, fit: HomogeneityFit) -> None:
         note += f" Intervals are from {RESAMPLES:,} resamples of participants."
     section.add(Table("fit", "Strength of the prior", table, note))
     if fit.no_interval_because:
-        with section.attempt("The bootstrap of θ and λ"):
-            raise CannotRun(fit.no_interval_because)
+        section.add(Skipped("The bootstrap of θ and λ", fit.no_interval_because))
     caution = "" if fit.theta_interval else "With so few participants these are unreliable. "
     theta = _estimate("θ", fit.theta, fit.theta_interval)
     lam = _estimate("λ", fit.lam, fit.lam_interval)

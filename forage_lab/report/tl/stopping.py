@@ -6,7 +6,7 @@ import pandas as pd
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.tl import tl_protocol
 from forage_lab.report.anova import F_FORMATS, Trend, linear_trend, two_way
-from forage_lab.report.blocks import CannotRun, Finding, Plot, Section, Table
+from forage_lab.report.blocks import CannotRun, Finding, Plot, Section, Skipped, Table
 from forage_lab.report.mixed_model import mixed_model_tests
 from forage_lab.report.tl import figures, paper
 from forage_lab.report.tl.correlations import HOMOGENEITY, IDEAL, OBSERVED
@@ -18,9 +18,9 @@ def section(cohort: Cohort, prior: str) -> Section:
     """`prior` says which θ and λ the homogeneity observer has."""
     section = Section("stopping", "When searches were ended")
     if cohort.analysed_trials.empty:
-        with section.attempt("The analysis of stopping times"):
-            raise CannotRun("no trial is left after the exclusions")
-        section.add(Finding("There is no result: no trial is left after the exclusions."))
+        because = "no trial is left after the exclusions"
+        section.add(Skipped("The analysis of stopping times", because))
+        section.add(Finding(f"There is no result: {because}."))
         return section
 
     means, alone = _means(cohort), cohort.analysed_trials["participant"].nunique() == 1
@@ -141,8 +141,8 @@ def _add_anova(section: Section, cohort: Cohort, cells: pd.DataFrame, span: str)
 def _add_trends(section: Section, cohort: Cohort, cells: pd.DataFrame) -> None:
     trends: dict[int, Trend] = {}
     if cells["condition"].nunique() < 2:
-        with section.attempt("The linear trends across conditions"):
-            raise CannotRun("fewer than two conditions have data")
+        because = "fewer than two conditions have data"
+        section.add(Skipped("The linear trends across conditions", because))
         return
     for found in tl_protocol(cohort).tested_levels:
         with section.attempt(f"The linear trend with {found} found"):
