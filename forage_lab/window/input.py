@@ -27,7 +27,6 @@ class InputQueue:
     def __init__(self, handle: Any, clock: Callable[[], float]) -> None:
         self.waiting = deque[Input | Focus]()
         self._handle, self._clock = handle, clock
-        self._just_pressed = False
         self._held_text: str | None = None
         handle.push_handlers(self)
         if sys.platform == "linux":
@@ -46,21 +45,21 @@ class InputQueue:
         return _HANDLED
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        self._just_pressed = True
+        if sys.platform != "darwin":  # There a key's text comes before its press, not after.
+            self._held_text = None
         if symbol in _NAMED_KEYS:
             self.waiting.append(Key(self._clock(), _NAMED_KEYS[symbol]))
         return _HANDLED
 
     def on_key_release(self, symbol: int, modifiers: int) -> bool:
-        self._just_pressed, self._held_text = False, None
+        self._held_text = None
         return _HANDLED
 
     def on_text(self, text: str) -> bool:
         """Characters come from here, so that + and digits work on any keyboard layout."""
-        if self._just_pressed:
-            self._just_pressed, self._held_text = False, text
-        elif text == self._held_text:
+        if text == self._held_text:
             return _HANDLED  # A held key repeats its text, but not its press.
+        self._held_text = text
         if not text.isspace():
             self.waiting.append(Key(self._clock(), text.lower()))
         return _HANDLED
@@ -73,4 +72,5 @@ class InputQueue:
         self.waiting.append(Focus(self._clock(), gained=True))
 
     def on_deactivate(self) -> None:
+        self._held_text = None  # Its release will go to another window.
         self.waiting.append(Focus(self._clock(), gained=False))
