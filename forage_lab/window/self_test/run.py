@@ -44,7 +44,10 @@ def self_test(
             os.environ["DISPLAY"] = stack.enter_context(virtual_screen(ASSUMED_SIZE))
             stack.callback(os.environ.pop, "DISPLAY")
             rig = rig and rig.model_copy(update={"screen": 0})
-        scratch = tempfile.TemporaryDirectory(prefix=".self-test-", dir=study)
+        # Windows may still hold a killed runner's files, which must not cost the result.
+        scratch = tempfile.TemporaryDirectory(
+            prefix=".self-test-", dir=study, ignore_cleanup_errors=True
+        )
         for check in _checks(rig, Path(stack.enter_context(scratch)), by_hand):
             checks.append(check)
             seen(check)

@@ -10,6 +10,7 @@ from forage_lab.protocol import Rig, SharedText
 from forage_lab.scene import Circle, page
 from forage_lab.script import Click, Input, Key
 from forage_lab.window.awake import screen_awake
+from forage_lab.window.screens import screen_size
 from forage_lab.window.self_test.result import Check
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ _KEYS = {"space": "space", "7": "7", "enter": "Return"}  # Our names, and X's.
 
 def check_window(rig: Rig, text: SharedText, *, by_hand: bool) -> Iterator[Check]:
     """Unless `by_hand`, the presses come from the X server's own test extension."""
+    screen_size(rig.screen)  # Before PsychoPy, as in a session: the first to set DPI mode wins.
     from forage_lab.window.stage import WindowStage
 
     with screen_awake() as means, WindowStage(rig, text) as stage:
