@@ -24,7 +24,7 @@ def rescue_root() -> Path:
 
 def rescue_folder(folder: Path, header: Header) -> Path:
     """The rescue copy of the session in `folder`. It exists only if that folder has failed."""
-    return rescue_root().joinpath(header.uuid, *folder.absolute().parts[-2:])
+    return rescue_root().joinpath(header.uuid, *folder.resolve().parts[-2:])
 
 
 class Recorder:
@@ -52,7 +52,11 @@ class Recorder:
             folder.mkdir(parents=True)
         except FileExistsError:
             raise ForageLabError(f"{folder} exists already, and is never overwritten.") from None
-        _write_header(folder, header)
+        try:
+            _write_header(folder, header)
+        except OSError:
+            folder.rmdir()  # Or the id would be taken by a session that cannot be resumed.
+            raise
         return cls(folder, durable=durable)
 
     def append(self, event: Event) -> None:

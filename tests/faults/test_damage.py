@@ -216,3 +216,15 @@ def test_a_session_that_went_on_in_a_rescue_copy_is_not_resumed_from_before(tmp_
         check_resumable(read_session(original))
     collect([recorder.folder], tmp_path / "study")
     assert read_session(original).status() == "completed"
+
+
+def test_a_start_on_a_full_disk_leaves_the_id_free(tmp_path, short_tl, monkeypatch):
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fail)
+        with pytest.raises(ForageLabError, match="No space left"):
+            enrol(tmp_path, short_tl)
+    with enrol(tmp_path, short_tl) as recorder:
+        assert recorder.folder == tmp_path / "sub-007" / "ses-01"
