@@ -78,6 +78,8 @@ class MapSet:
             )
         try:
             return cls(folder, MapIndex.model_validate_json(path.read_text(encoding="utf-8-sig")))
+        except UnicodeDecodeError:
+            raise ForageLabError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
         except ValidationError as error:
             raise invalid(path, error) from None
 

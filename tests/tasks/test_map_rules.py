@@ -228,3 +228,10 @@ def test_a_set_with_missing_imagery_is_refused_before_the_start(tmp_path, maps):
     with pytest.raises(ForageLabError, match=r"plain-02\.zip is missing"):
         simulate(protocol(maps), tmp_path, 1)
     assert not list(tmp_path.glob("sub-*"))
+
+
+def test_a_map_index_saved_in_another_encoding_is_refused_by_name(tmp_path, maps):
+    index = maps.folder / "maps.json"
+    index.write_text(index.read_text(encoding="utf-8"), encoding="utf-16")
+    with pytest.raises(ForageLabError, match=r"maps\.json is not UTF-8"):
+        simulate(protocol(maps), tmp_path, 1)
