@@ -35,6 +35,8 @@ def test_a_copy_of_a_preset_saved_by_notepad_is_the_same_protocol(name, tmp_path
         ("conditions.25.mean_targets=9", "mean_targets must be between 0.25 and 1.625"),
         ("text.progress={pionts}", "{pionts} cannot be filled in"),
         ("text.progress={points", "text.progress"),
+        ("text.carry_on_key=Y", "stop_key and carry_on_key must differ"),
+        ('text.carry_on_key=" "', "neither can be a space"),
         ("paradigm=stroop", "paradigm must be one of"),
         ("goal_points", "KEY=VALUE"),
     ],

@@ -49,6 +49,13 @@ class SharedText(Settings):
     carry_on_key: str = Field(min_length=1, max_length=1)
     resumed: Page
 
+    @model_validator(mode="after")
+    def _can_be_answered(self) -> Self:
+        keys = {self.stop_key.lower(), self.carry_on_key.lower()}
+        if len(keys) < 2 or any(key.isspace() for key in keys):
+            raise ValueError("stop_key and carry_on_key must differ, and neither can be a space")
+        return self
+
 
 class Payment(Settings):
     """`base` is earned at `base_targets` finds, and `per_target` for each find beyond them."""
