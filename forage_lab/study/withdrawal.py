@@ -47,7 +47,7 @@ def plan_withdrawal(study: Path, participant: str) -> Erasure:
     require_folder(study)
     amendments, withdrawn = Amendments.of(study), Withdrawn.of(study)
     sessions = dict(_sessions_of(study, participant, amendments))
-    tables = [t for t in sorted(study.glob("imported/*/*.csv")) if _without(t, participant)]
+    tables = [t for t in sorted(study.glob("imported/*/[!.]*.csv")) if _without(t, participant)]
     if not (sessions or tables or withdrawn.has_id(participant)):
         raise no_such_person(study, participant, "data")
     if running := [folder for folder in sessions if is_running(folder)]:
@@ -126,10 +126,17 @@ def _sessions_of(
 
 def _without(table: Path, participant: str) -> str | None:
     """An imported table's text less this person's rows, or None if it has none of theirs."""
-    with table.open(encoding="utf-8-sig", newline="") as file:
-        header, *rows = list(csv.reader(file)) or [[]]
+    unreadable = ForageLabError(
+        f"{table} is not as an import saves it, so {participant} cannot be looked for in it. Save "
+        "it as UTF-8 with commas and a participant column, or move it out of the study."
+    )
+    try:
+        with table.open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = list(csv.reader(file)) or [[]]
+    except (UnicodeDecodeError, csv.Error):
+        raise unreadable from None
     if "participant" not in header:
-        return None
+        raise unreadable
     column = header.index("participant")
     kept = [row for row in rows if row[column : column + 1] != [participant]]
     text = io.StringIO()

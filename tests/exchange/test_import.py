@@ -215,6 +215,18 @@ def test_a_withdrawn_person_leaves_no_trace_and_does_not_come_back(bring, study,
     assert len(load_study(study).cohort().trials) == 2 + bool(added)
 
 
+@pytest.mark.parametrize(("delimiter", "encoding"), [(";", "utf-8"), (",", "utf-16")])
+def test_withdrawal_never_passes_over_a_table_that_a_spreadsheet_saved_again(
+    bring, study, delimiter, encoding
+):
+    path = bring(TRIALS, FINDS).folder / "trials.csv"
+    path.write_text(path.read_text(encoding="utf-8").replace(",", delimiter), encoding=encoding)
+    before = snapshot(study)
+    with pytest.raises(ForageLabError, match=r"trials\.csv is not as an import saves it"):
+        withdraw(study, "007")
+    assert before.items() <= snapshot(study).items()
+
+
 def test_a_stranger_with_a_withdrawn_id_is_kept_with_a_caution(bring, study):
     bring()
     withdraw(study, "007")
