@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from forage_lab.cli.options import Seed, Study
+from forage_lab.cli.options import ExistingStudy, Seed, Study
 from forage_lab.cli.terminal import notify, progress_bar
 from forage_lab.errors import ForageLabError
 
@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="Plan a study for several booths, and look after them.", no_args_is_help=True
 )
-ExistingStudy = Annotated[
-    Path, typer.Option(exists=True, file_okay=False, help="The study's folder, or a booth's.")
-]
 Shared = Annotated[str | None, typer.Option(help='For watching from outside; "" for none.')]
 Backup = Annotated[str | None, typer.Option(help='Gets each session when it ends; "" for none.')]
 

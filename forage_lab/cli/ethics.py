@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from forage_lab.cli.booths import ExistingStudy
+from forage_lab.cli.options import ExistingStudy, parse_answers
 from forage_lab.cli.terminal import notify, progress_bar
 from forage_lab.errors import ForageLabError
 
@@ -97,9 +97,7 @@ def demographics(
     """Correct or add answers."""
     from forage_lab.study import amending
 
-    if wrong := [answer for answer in answers if "=" not in answer]:
-        raise ForageLabError(f"An answer is KEY=VALUE, such as age=23, not {wrong[0]!r}.")
-    pairs = dict(answer.split("=", 1) for answer in answers)
+    pairs = parse_answers(answers)
     _confirm(participant, amending.correct_demographics(study, participant, pairs, reason, by=by))
 
 

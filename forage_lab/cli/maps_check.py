@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from forage_lab.cli.booths import ExistingStudy
+from forage_lab.cli.options import ExistingStudy
 from forage_lab.errors import ForageLabError
 
 

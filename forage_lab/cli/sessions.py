@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from forage_lab.cli.options import Overrides, ProtocolName, Seed, Study
+from forage_lab.cli.options import Overrides, ProtocolName, Seed, Study, parse_answers
 from forage_lab.cli.terminal import onlooker, progress_bar
 from forage_lab.errors import ForageLabError
 
@@ -73,7 +73,7 @@ def run(
         repeat=repeat,
         experimenter=experimenter,
         consent=consent,
-        demographics=_pairs(demographic or []),
+        demographics=parse_answers(demographic or []),
         accept_deviations=accept_deviations,
     )
     with onlooker(PARADIGMS[settings.paradigm]) as terminal:
@@ -134,9 +134,3 @@ def report_end(ended: "Run") -> None:
     )
     if not session.outcome:
         typer.echo(f'To carry on: forage-lab resume "{ended.folder}"')
-
-
-def _pairs(given: list[str]) -> dict[str, str]:
-    if wrong := [pair for pair in given if "=" not in pair]:
-        raise ForageLabError(f"--demographic takes KEY=VALUE, such as age=23, not {wrong[0]!r}.")
-    return dict(pair.split("=", 1) for pair in given)
