@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from forage_lab.protocol import Protocol
+from forage_lab.protocol import Protocol, SharedText
 from forage_lab.record import Event, Session, TrialEvents
-from forage_lab.scene import Scene, Size
-from forage_lab.script import Input, Script
+from forage_lab.scene import Scene, Size, page
+from forage_lab.script import Input, Script, show_page
 
 P = TypeVar("P", bound=Protocol)
 Progress = Callable[[int, int], None]  # Told how many are done, and of how many.
@@ -53,6 +53,12 @@ class Task(typing.Protocol):
 
     def play(self, history: Sequence[Event]) -> Script[Ending]:
         """Run to the end, carrying on from `history` if the session was begun before."""
+
+
+def show_resumed(text: SharedText, window: Size) -> Script[None]:
+    """The page with which every task takes up a session that was begun before."""
+    words = text.resumed
+    yield from show_page("resumed", page(window, words.title, words.body, text.press_space))
 
 
 class Forager(typing.Protocol):

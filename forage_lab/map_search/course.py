@@ -9,7 +9,7 @@ from forage_lab.map_search.opening import ask, instruction_page
 from forage_lab.map_search.screens import MapScreen
 from forage_lab.map_search.settings import GuessProtocol, SearchProtocol
 from forage_lab.map_search.source import open_set
-from forage_lab.paradigm import STIMULUS_SEED, Setup
+from forage_lab.paradigm import STIMULUS_SEED, Setup, show_resumed
 from forage_lab.record import Event, event, split_trials
 from forage_lab.scene import Scene, page
 from forage_lab.script import BetweenTrials, Prepare, Script, Show, Sync, show_at, show_page
@@ -47,8 +47,7 @@ class Course:
     def begin(self, history: Sequence[Event], values: Mapping[str, object]) -> Script[None]:
         text, window, index = self._protocol.text, self._setup.window, self.map_set.index
         if any(earlier["type"] == "trial_start" for earlier in history):
-            scene = page(window, text.resumed.title, text.resumed.body, text.press_space)
-            yield from show_page("resumed", scene)
+            yield from show_resumed(text, window)
             return
         now = yield Show(Scene(()))
         # With this in the log, a session can be analysed where the map set is not at hand.

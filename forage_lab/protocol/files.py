@@ -53,7 +53,7 @@ def read_protocol_settings(source: str | Path, overrides: Iterable[str] = ()) ->
             f"Presets: {', '.join(preset_names())}."
         )
     if base := settings.pop("based_on", None):
-        preset_text(base)
+        preset_text(base)  # Refuses what is not a preset, such as another file.
         settings = _merged(read_protocol_settings(base), settings)
     for override in overrides:
         _apply(settings, override)

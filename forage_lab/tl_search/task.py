@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from forage_lab.paradigm import STIMULUS_SEED, Ending, Setup
+from forage_lab.paradigm import STIMULUS_SEED, Ending, Setup, show_resumed
 from forage_lab.protocol import Page
 from forage_lab.record import Event, event, next_trial_number
 from forage_lab.scene import Scene, page
@@ -70,11 +70,7 @@ class TLTask:
 
     def _welcome(self, *, resumed: bool) -> Script[None]:
         if resumed:
-            text = self._protocol.text
-            scene = page(
-                self._setup.window, text.resumed.title, text.resumed.body, text.press_space
-            )
-            yield from show_page("resumed", scene)
+            yield from show_resumed(self._protocol.text, self._setup.window)
             return
         for instruction in self._protocol.text.instructions:
             scene = instruction_page(

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -30,14 +30,13 @@ from forage_lab.map_search.mapset import (
     example_path,
     imagery_path,
 )
+from forage_lab.paradigm import Progress
 
 CONTACT_SHEET = "contact-sheet.jpg"
 REPORT_FILE = "import-report.txt"
 MAX_BLANK_SHARE = 0.5
 STATION_RADIUS = Length(20, in_metres=True)
 OSM_CREDIT = "Targets © OpenStreetMap contributors"
-
-Progress = Callable[[int, int], None]  # Maps done, and maps planned.
 
 
 def import_map_set(
