@@ -290,6 +290,19 @@ def test_mending_a_map_where_pilots_marked_in_vain(panel, tmp_path):
     assert saved() == ()
 
 
+@pytest.mark.long
+def test_the_self_test_lists_its_checks_and_the_one_that_failed(panel, tmp_path):
+    study = new_study(tmp_path / "study")
+    (study / "rig.toml").write_text("width_cm = 20\ndistance_cm = 100\nscreen = 0\n")
+    panel.open(study)
+    panel.press("This computer")
+    panel.press("Run it")
+    panel.wait_for_text("This computer is not ready")
+    panel.wait_for_text("Rig (pass)")
+    assert "Session (fail)" in panel.text()
+    panel.check_fit()
+
+
 def test_power_shows_its_table_and_plot_until_the_protocol_changes(panel, tmp_path):
     study = new_study(tmp_path / "study", SHORT.replace("30", "300"))
     panel.open(study)

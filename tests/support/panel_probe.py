@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 
-from PyQt5.QtCore import QObject, QPoint, pyqtSignal
+from PyQt5.QtCore import QEvent, QObject, QPoint, pyqtSignal
 from PyQt5.QtGui import QDesktopServices
 from PyQt5.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
 
@@ -39,6 +39,8 @@ def describe(widget):
 
 def widgets():
     """Those that are really on the screen, and not just about to be."""
+    for _ in range(6):  # Nested layouts settle one level at a time.
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     shown = [widget for widget in window().findChildren(QWidget) if widget.isVisible()]
     return [describe(widget) for widget in shown if widget.window().windowHandle().isExposed()]
 

@@ -1,7 +1,9 @@
 """A `forage-lab` command in another process, with its progress, so that nothing freezes."""
 
+import contextlib
 from collections.abc import Callable
 
+import psutil
 from PyQt5.QtCore import QCoreApplication, QProcess, QProcessEnvironment, pyqtSignal
 from PyQt5.QtWidgets import QProgressBar, QWidget
 
@@ -78,7 +80,13 @@ class Job(QWidget):
     def cancel(self) -> None:
         self._then = None
         if self.busy:
+            helpers = []
+            with contextlib.suppress(psutil.Error):  # It may have ended just now.
+                helpers = psutil.Process(self._process.processId()).children(recursive=True)
             self._process.kill()
+            for helper in helpers:  # Such as power's workers, or the self-test's window.
+                with contextlib.suppress(psutil.Error):
+                    helper.terminate()
             self._process.waitForFinished()
 
     @property
