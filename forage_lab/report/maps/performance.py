@@ -1,18 +1,12 @@
-"""What was searched and found, the trials that were dropped, and the three magnifiers."""
+"""What was searched and found, and the trials that were dropped."""
 
-import contextlib
-
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from forage_lab.dataset import Cohort
 from forage_lab.dataset.maps_priors import LoggedSet
-from forage_lab.report.anova import F_FORMATS, one_way, one_way_each
-from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
+from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Section, Table
 from forage_lab.report.maps.searches import Searches
-from forage_lab.report.style import condition_styles, new_figure, title_panels
-from forage_lab.report.wording import counted, fraction, listed, mean_and_sd, number, p_value
+from forage_lab.report.wording import counted, listed, mean_and_sd, number
 
 MEASURES = {
     "search_time": "Time a map (s)",
@@ -22,7 +16,7 @@ MEASURES = {
     "recall": "Recall",
     "f_score": "F score",
 }
-_DEFINITIONS = (
+DEFINITIONS = (
     "Precision is the share of marks that were right, and recall the share of targets found. "
     "Each is worked out for every trial on which it is defined, and then averaged."
 )
@@ -50,7 +44,7 @@ def overview_section(searches: Searches) -> Section:
     with section.attempt("The analysis of the searches"):
         if trials.empty:
             raise CannotRun("no trial is left after the exclusions")
-        means = section.results["means"] = _person_means(trials)[list(MEASURES)].mean()
+        means = section.results["means"] = person_means(trials)[list(MEASURES)].mean()
         section.add(
             Finding(
                 f"Over {counted(len(trials), 'trial')}, "
@@ -87,13 +81,13 @@ def _changed_maps(searches: Searches) -> list[str]:
     return [name for name, count in places.items() if count > fewest[name]]
 
 
-def _person_means(trials: pd.DataFrame) -> pd.DataFrame:
+def person_means(trials: pd.DataFrame) -> pd.DataFrame:
     own = trials.groupby(["participant", "condition"])
     return own[list(MEASURES)].mean().assign(maps=own.size()).reset_index()
 
 
 def _means_table(searches: Searches) -> pd.DataFrame:
-    people = _person_means(searches.trials)
+    people = person_means(searches.trials)
     if len(people) == 1:
         groups = {"Mean (SD)": searches.trials}
     else:
@@ -114,7 +108,7 @@ def _means_table(searches: Searches) -> pd.DataFrame:
 
 def _means_note(searches: Searches) -> str:
     over = "maps" if len(searches.people) == 1 else "participants"
-    return f"Mean (SD) over {over}. {_DEFINITIONS}"
+    return f"Mean (SD) over {over}. {DEFINITIONS}"
 
 
 def _add_confidence(section: Section, marks: pd.DataFrame) -> None:
@@ -136,74 +130,3 @@ def _dropped(cohort: Cohort) -> pd.DataFrame:
             rows.append((participant, session, len(own), lost, lost / len(own), why))
     headings = ["Participant", "Session", "Trials", "Dropped", "Share", "Why"]
     return pd.DataFrame(rows, columns=headings).sort_values("Share", ascending=False, kind="stable")
-
-
-def magnifier_section(searches: Searches) -> Section:
-    section, people = Section("magnifiers", "The magnifiers"), _person_means(searches.trials)
-    with section.attempt("The comparison of magnifiers"):
-        if people["condition"].nunique() < 2:
-            raise CannotRun("fewer than two magnifiers have data")
-        figure = searches.experiment.magnifier_figure
-        title = f"Search with each magnifier (the paper's Figure {figure})"
-        caption = f"Mean ± standard error; each small dot is a participant. {_DEFINITIONS}"
-        section.add(Plot(f"figure-{figure}", title, caption, _figure(searches.cohort, people)))
-        _add_anovas(section, searches, people)
-    return section
-
-
-def _add_anovas(section: Section, searches: Searches, people: pd.DataFrame) -> None:
-    tests, skipped = one_way_each(people, MEASURES)
-    if tests:
-        section.results["anovas"], theirs = tests, searches.experiment
-        table = pd.DataFrame({"Measure": MEASURES[m], **test.row()} for m, test in tests.items())
-        formats = dict(F_FORMATS)
-        for least in (10, 20):  # The paper's check that those who quit early do not decide it.
-            if (people["maps"] < least).any() and (people["maps"] >= least).any():
-                heading = f"p, {least}+ maps"
-                table[heading] = [_p_among(people[people["maps"] >= least], m) for m in tests]
-                formats[heading] = p_value
-        table[f"Paper: F({theirs.magnifier_df}), p"] = [
-            f"{f:.2f}, {fraction(p)}" for f, p in (theirs.magnifier_tests[m] for m in tests)
-        ]
-        note = (
-            "Not corrected for the number of tests. The paper defines precision and recall the "
-            "other way round, and its tests are matched to ours by definition."
-        )
-        differing = [f"“{MEASURES[m]}”" for m, test in tests.items() if test.significant]
-        section.add(
-            Finding(
-                f"Of {counted(len(tests), 'measure')} tested, {listed(differing) or 'none'} "
-                "differed significantly between magnifiers (paper: none)."
-            ),
-            Table("anovas", "One-way ANOVAs across magnifiers", table, note, formats),
-        )
-    section.add(*skipped)
-
-
-def _p_among(people: pd.DataFrame, measure: str) -> float:
-    with contextlib.suppress(CannotRun):
-        return one_way(people, measure).p
-    return np.nan
-
-
-def _two_lines(magnifier: str) -> str:
-    return "\n".join(magnifier.rsplit("-", 1)).replace("-", " ")
-
-
-def _figure(cohort: Cohort, people: pd.DataFrame) -> Figure:
-    figure, axes = new_figure(2, 3, height=4.3, sharex=True)
-    styles = condition_styles(cohort.conditions)
-    names = [name for name in styles if (people["condition"] == name).any()]
-    for panel, measure in zip(axes, MEASURES, strict=True):
-        for place, name in enumerate(names):
-            values = people.loc[people["condition"] == name, measure].dropna()
-            spread = place - 0.2 + np.linspace(-0.07, 0.07, len(values))
-            panel.scatter(spread, values, 7, styles[name]["color"], alpha=0.5, linewidth=0)
-            error = values.sem() if len(values) > 1 else None
-            panel.errorbar(place + 0.05, values.mean(), error, **styles[name])
-        panel.set_xticks(range(len(names)), [_two_lines(name) for name in names])
-        panel.set_xlim(-0.5, len(names) - 0.5)
-        top = 1.05 if measure in ("precision", "recall", "f_score") else 1.1 * people[measure].max()
-        panel.set_ylim(0, top)
-    title_panels(axes, MEASURES.values())
-    return figure

@@ -13,6 +13,7 @@ from forage_lab.report.maps import (
     guesses,
     held_out,
     leaving,
+    magnifiers,
     performance,
     search_curve,
     stops,
@@ -42,5 +43,5 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     yield search_curve.section(searches)
     yield guesses.priors_section(searches)
     if not cohort.single_session:
-        yield performance.magnifier_section(searches)
+        yield magnifiers.section(searches)
         yield paths

@@ -1,25 +1,21 @@
-"""Beyond the paper: each person's speed, leaving rule, and share of the attainable rate."""
+"""Beyond the paper: each person's fitted speed and leaving rule."""
 
 from collections.abc import Callable, Iterator
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from forage_lab.dataset import AddedColumn, Cohort, Column
 from forage_lab.dataset.dictionary import TEXT
-from forage_lab.model.attainable import LATENESS_LEVELS
 from forage_lab.model.episodes import Estimate
 from forage_lab.model.individual import Individual
 from forage_lab.model.leaving_rules import RULES, TIMED_RULES
 from forage_lab.model.rule_fits import CLEAR_ERRORS, CLEAR_NATS, FOLDS
-from forage_lab.report import attainable
-from forage_lab.report.blocks import Context, Finding, Paragraph, Plot, Section, Skipped, Table
-from forage_lab.report.style import GREY, condition_styles, new_figure, title_panels
+from forage_lab.report.blocks import Context, Finding, Paragraph, Section, Skipped, Table
+from forage_lab.report.tl import attainable
 from forage_lab.report.tl.fitting import NEEDS, Fits, fit_people
 from forage_lab.report.tl.measures import is_within
 from forage_lab.report.wording import MISSING, counted, listed, with_interval
 
-_LATENESS = [f"Late after {found} (s)" for found in range(LATENESS_LEVELS)]
 _COLUMNS: list[tuple[str, str, str, Callable[[Individual], object]]] = [
     ("item_time", "s", "Fitted time for one look", lambda fit: fit.speed.item_time.value),
     ("click_delay", "s", "Fitted time lost to a click", lambda fit: fit.speed.click_delay.value),
@@ -46,7 +42,7 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
         section.add(Skipped("Individual fits and the share of the attainable rate", because))
         yield section
         return
-    yield _attainable_section(cohort, fits)
+    yield attainable.section(cohort, fits)
 
     section.add(
         Paragraph(
@@ -69,60 +65,6 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     section.results["fits"] = [_result(*key, fit) for key, fit in fits.items()]
     section.columns += _columns(cohort, fits)
     yield section
-
-
-def _attainable_section(cohort: Cohort, fits: Fits) -> Section:
-    people = pd.DataFrame(
-        {
-            "Participant": participant,
-            "Condition": condition,
-            "Attainable (targets/s)": fit.attainment.rate,
-            attainable.SHARE: fit.attainment.share.value,
-            attainable.LOW: fit.attainment.share.low,
-            attainable.HIGH: fit.attainment.share.high,
-            attainable.EARLY: fit.attainment.lost_early,
-            attainable.LATE: fit.attainment.lost_late,
-            **dict(zip(_LATENESS, fit.attainment.lateness, strict=True)),
-        }
-        for (participant, condition), fit in fits.items()
-    )
-    means = attainable.by_condition(people, cohort.conditions)
-    caption = (
-        "(a) Each participant's share, with its 95% interval. (b) Seconds past the optimal time to "
-        "leave; below zero is early. Points are means of participants' medians, with standard "
-        "errors."
-    )
-    note = "Late after n: median seconds past the optimal time to leave, with n targets found."
-    section = Section("attainable", attainable.TITLE)
-    section.add(
-        Paragraph(
-            "This measure is Forage Lab's, not the paper's. The attainable rate is that of the "
-            "exactly optimal policy, for someone who knows the distribution of targets and who "
-            "searches and clicks at this participant's fitted speed. Each decision to stay or "
-            "leave is priced by the targets that it can expect to lose, so neither slowness nor "
-            "bad luck with the displays counts against anyone."
-        ),
-        Finding(attainable.summary(means)),
-        Plot("attainable-rate", attainable.TITLE, caption, _figure(cohort, people)),
-        Table("means", "Means over participants", means, note, attainable.FORMATS),
-        attainable.participant_table(people, note),
-    )
-    return section
-
-
-def _figure(cohort: Cohort, people: pd.DataFrame) -> Figure:
-    figure, (shares, timing) = new_figure(1, 2)
-    attainable.draw_shares(shares, people, cohort.conditions)
-    for name, style in condition_styles(cohort.conditions).items():
-        if len(own := people.loc[people["Condition"] == name, _LATENESS]):
-            errors = own.sem().fillna(0)
-            timing.errorbar(range(LATENESS_LEVELS), own.mean(), errors, label=name, **style)
-    timing.axhline(0, color=GREY, linestyle=":", linewidth=0.8)
-    timing.set(xlabel="Targets found", ylabel="Past the optimal time (s)")
-    timing.set_xticks(range(LATENESS_LEVELS))
-    figure.legend(title="Condition", loc="outside right center")
-    title_panels([shares, timing], ["What leaving decisions earn", "Early or late"])
-    return figure
 
 
 def _verdict(fits: Fits) -> Finding:
