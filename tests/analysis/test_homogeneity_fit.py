@@ -7,6 +7,7 @@ from scipy import optimize
 from forage_lab import api
 from forage_lab.report import bootstrap
 from forage_lab.report.tl import homogeneity as fits
+from forage_lab.report.tl.prior import describe_strength
 from forage_lab.tl_search.foragers import Traits, homogeneity
 from tests.support.studies import simulate_with
 
@@ -70,3 +71,10 @@ def test_resamples_keep_each_conditions_size():
     weights = bootstrap.resample_participants(list("aabbbbb"))
     assert set(weights[:, :2].sum(axis=1)) == {2}
     assert weights.mean(axis=0) == pytest.approx(1, abs=0.08)
+
+
+def test_an_interval_that_ends_at_the_searchs_limit_says_so():
+    assert describe_strength("θ", 519, (300, 900)) == "θ = 519 (95% CI 300 to 900)"
+    assert describe_strength("θ", 24.9, (1, 100_000)) == (
+        "θ = 24.9 (95% CI the fit's lower limit to the fit's upper limit)"
+    )

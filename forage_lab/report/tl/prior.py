@@ -91,8 +91,8 @@ def _add_fit(section: Section, fit: HomogeneityFit) -> None:
     if fit.no_interval_because:
         section.add(Skipped("The bootstrap of θ and λ", fit.no_interval_because))
     caution = "" if fit.theta_interval else "With so few participants these are unreliable. "
-    theta = _estimate("θ", fit.theta, fit.theta_interval)
-    lam = _estimate("λ", fit.lam, fit.lam_interval)
+    theta = describe_strength("θ", fit.theta, fit.theta_interval)
+    lam = describe_strength("λ", fit.lam, fit.lam_interval)
     section.add(
         Finding(
             f"The homogeneity prior that fits best has {theta} and {lam}. "
@@ -116,21 +116,24 @@ def _add_free_threshold(section: Section, cohort: Cohort) -> None:
     section.add(
         Finding(
             "Fitting the leaving threshold too, which the paper does not do, gives "
-            f"{_estimate('θ', fit.theta, None)} and {_estimate('λ', fit.lam, None)}. "
+            f"{describe_strength('θ', fit.theta, None)} and {describe_strength('λ', fit.lam, None)}. "
             "This is a check, with no interval."
         )
     )
 
 
-def _estimate(name: str, value: float, limits: tuple[float, float] | None) -> str:
+def describe_strength(name: str, value: float, limits: tuple[float, float] | None) -> str:
     if value > 0.99 * STRONGEST:
         bounded = limits and limits[0] < 0.99 * STRONGEST and f" (95% CI from {number(limits[0])})"
         return f"{name} at the fit's upper limit{bounded or ''}"
     if value < 1.01 * WEAKEST:
         bounded = limits and limits[1] > 1.01 * WEAKEST and f" (95% CI up to {number(limits[1])})"
         return f"{name} at the fit's lower limit{bounded or ''}"
-    spread = f" (95% CI {number(limits[0])} to {number(limits[1])})" if limits else ""
-    return f"{name} = {number(value)}{spread}"
+    if not limits:
+        return f"{name} = {number(value)}"
+    low = "the fit's lower limit" if limits[0] < 1.01 * WEAKEST else number(limits[0])
+    high = "the fit's upper limit" if limits[1] > 0.99 * STRONGEST else number(limits[1])
+    return f"{name} = {number(value)} (95% CI {low} to {high})"
 
 
 def _add_learned(section: Section, cohort: Cohort, prior: Prior) -> None:
