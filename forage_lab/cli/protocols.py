@@ -21,5 +21,6 @@ def protocol(
     elif out.exists():
         raise ForageLabError(f"{out} exists already. Choose another name.")
     else:
+        out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(text, encoding="utf-8")
         typer.echo(f"Saved {out}. Give it to `forage-lab run` in place of the preset's name.")
