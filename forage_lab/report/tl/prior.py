@@ -116,8 +116,8 @@ def _add_free_threshold(section: Section, cohort: Cohort) -> None:
     section.add(
         Finding(
             "Fitting the leaving threshold too, which the paper does not do, gives "
-            f"{describe_strength('θ', fit.theta, None)} and {describe_strength('λ', fit.lam, None)}. "
-            "This is a check, with no interval."
+            f"{describe_strength('θ', fit.theta, None)} and "
+            f"{describe_strength('λ', fit.lam, None)}. This is a check, with no interval."
         )
     )
 
