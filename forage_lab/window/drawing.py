@@ -1,9 +1,11 @@
 """Drawing scenes with PsychoPy stimuli, which are reused because new ones leak memory."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import Any
 
 from psychopy import visual
+from pyglet import gl
 
 from forage_lab.protocol import SharedText
 from forage_lab.scene import Circle, Picture, Rectangle, Scene, Shape, Size, Text
@@ -15,56 +17,59 @@ class Painter:
     def __init__(self, window: Any, size: Size, text: SharedText) -> None:
         self._window, self._size, self._text = window, size, text
         self._ready: dict[Shape, Any] = {}
-        self._spare = defaultdict[type, list[Any]](list)
-        self._upcoming: tuple[Shape, ...] = ()
+        self._spare = defaultdict[Hashable, list[Any]](list)
+        self._upcoming: set[Shape] = set()
 
     def prepare(self, scene: Scene) -> None:
-        self._upcoming = scene.shapes
+        self._upcoming = set(scene.shapes)
+        self._retire(self._ready.keys() - self._upcoming)
         for shape in _visible(scene):
             self._stimulus(shape)
 
     def draw(self, scene: Scene) -> None:
         """Into the back buffer."""
-        for shape in self._ready.keys() - {*scene.shapes, *self._upcoming}:
-            self._spare[type(shape)].append(self._ready.pop(shape))
+        unused = self._ready.keys() - self._upcoming - set(scene.shapes)
+        # Text is slow to lay out and often comes back within a trial, so it stays until the next.
+        self._retire({shape for shape in unused if not isinstance(shape, Text)})
+        stimuli = [self._stimulus(shape) for shape in _visible(scene)]
         if tuple(self._window.color) != scene.background:
             self._window.color = scene.background
             self._window.clearBuffer()
-        for shape in _visible(scene):
-            self._stimulus(shape).draw()
+        for stimulus in stimuli:
+            stimulus.draw()
+
+    def _retire(self, shapes: set[Shape]) -> None:
+        for shape in shapes:
+            self._spare[_style(shape)].append(self._ready.pop(shape))
 
     def _stimulus(self, shape: Shape) -> Any:
         if shape not in self._ready:
-            spare = self._spare[type(shape)]
+            spare = self._spare[_style(shape)]
             stimulus = self._ready[shape] = spare.pop() if spare else self._new(shape)
             self._configure(stimulus, shape)
         return self._ready[shape]
 
     def _new(self, shape: Shape) -> Any:
-        common = {"win": self._window, "units": "pix", "autoLog": False}
-        match shape:
-            case Rectangle():
-                return visual.Rect(**common, colorSpace="rgb255", interpolate=False)
-            case Circle():
-                return visual.Circle(**common, colorSpace="rgb255", edges=48)
-            case Picture():
-                return visual.ImageStim(**common, interpolate=False)
-            case Text():
-                style = "Arabic" if self._text.right_to_left else "LTR"
-                return visual.TextStim(
-                    **common,
-                    text="",
-                    font=self._text.font,
-                    languageStyle=style,
-                    colorSpace="rgb255",
-                )
+        common: dict[str, Any] = {"win": self._window, "units": "pix", "autoLog": False}
+        if isinstance(shape, Picture):
+            stimulus = visual.ImageStim(**common, interpolate=False)
+            # Each new image would otherwise wait for mipmaps, which are never drawn.
+            gl.glBindTexture(gl.GL_TEXTURE_2D, stimulus._texID)
+            gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAX_LEVEL, 0)
+            gl.glBindTexture(gl.GL_TEXTURE_2D, 0)
+            return stimulus
+        common["colorSpace"] = "rgb255"
+        if isinstance(shape, Text):
+            style = "Arabic" if self._text.right_to_left else "LTR"
+            return visual.TextStim(**common, text="", font=self._text.font, languageStyle=style)
+        common.update(fillColor=shape.fill, lineColor=shape.outline, lineWidth=shape.line_width)
+        if isinstance(shape, Circle):
+            return visual.Circle(**common, edges=48)
+        return visual.Rect(**common, interpolate=False)
 
     def _configure(self, stimulus: Any, shape: Shape) -> None:
         place = shape if isinstance(shape, Circle) else shape.box
         stimulus.pos = (place.x - self._size.width / 2, self._size.height / 2 - place.y)
-        if isinstance(shape, Rectangle | Circle):
-            stimulus.fillColor, stimulus.lineColor = shape.fill, shape.outline
-            stimulus.lineWidth = shape.line_width
         match shape:
             case Rectangle(box):
                 stimulus.size = (box.width, box.height)
@@ -75,6 +80,13 @@ class Painter:
                 stimulus.size = (box.width, box.height)
             case Text():
                 _set_text(stimulus, shape)
+
+
+def _style(shape: Shape) -> Hashable:
+    """Shapes of one style can share a stimulus. PsychoPy is slow to change a colour."""
+    if isinstance(shape, Rectangle | Circle):
+        return type(shape), shape.fill, shape.outline, shape.line_width
+    return type(shape)
 
 
 def _visible(scene: Scene) -> list[Shape]:

@@ -19,7 +19,6 @@ from forage_lab.catalog import PARADIGMS, load_protocol
 from forage_lab.record import read_session
 from forage_lab.runner.session import SessionRunner
 from forage_lab.runner.stage import ASSUMED_RIG, ASSUMED_SIZE
-from forage_lab.scene import Scene
 from forage_lab.script import Click, Key
 from forage_lab.study.enrolment import Enrolment
 from forage_lab.window.screens import virtual_screen
@@ -54,10 +53,13 @@ class Probe:
             return self._stage.show(scene, at)
         self._answering = False
         onset = self._timed("response", self._woke, self._stage.show, scene)
-        # The baseline: the display or overview alone, with the sidebar's stimuli left ready.
-        self._stage.prepare(scene)
-        self._timed("bare", time.perf_counter(), self._stage.show, Scene(scene.shapes[:1]))
+        self._timed("bare", time.perf_counter(), self._draw_alone, scene.shapes[0])
         return onset
+
+    def _draw_alone(self, picture):
+        """The baseline: the display or overview, already on the graphics card, and a flip."""
+        self._stage._painter._stimulus(picture).draw()
+        self._stage.window.flip()
 
     def watch(self, event):
         if event["type"] == "prediction":
@@ -126,9 +128,10 @@ def endurance(probe, session):
     for name, values in (
         ("memory, MB", probe.memory),
         ("press to redrawn, ms", probe.ms["response"]),
+        ("the same over the picture alone", np.divide(probe.ms["response"], probe.ms["bare"])),
     ):
         first, *_, last = (np.median(part) for part in np.array_split(values, 5))
-        print(f"{name}: first fifth {first:.1f}, last fifth {last:.1f}, ratio {last / first:.2f}")
+        print(f"{name}: first fifth {first:.2f}, last fifth {last:.2f}, ratio {last / first:.2f}")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
     print(f"slowest display to prepare: {max(probe.ms['prepare']):.0f} ms")
     response, bare = (np.percentile(probe.ms[name], 99) for name in ("response", "bare"))

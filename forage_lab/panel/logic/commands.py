@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from forage_lab.record import Kind
-from forage_lab.record.events import EVENTS_FILE
+from forage_lab.record.events import log_size
 from forage_lab.study.folders import study_of
 
 # -P keeps a lab's own scripts in the working folder from shadowing a library.
@@ -71,7 +71,7 @@ class Launch:
         self.session, self.kind = session, kind
         path = messages_file(session, kind)
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._logged_before = self._logged()
+        self._logged_before = log_size(self.session)
         flags = 0
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -92,11 +92,7 @@ class Launch:
 
     def has_log(self, *, ended: bool) -> bool:
         """A resumed session's log is there from before, and is not followed until it grows."""
-        return self._logged() > (0 if ended else self._logged_before)
-
-    def _logged(self) -> int:
-        log = self.session / EVENTS_FILE
-        return log.stat().st_size if log.exists() else 0
+        return log_size(self.session) > (0 if ended else self._logged_before)
 
     @property
     def messages(self) -> Messages:

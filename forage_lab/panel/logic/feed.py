@@ -19,7 +19,7 @@ from forage_lab.record import (
     read_header,
     send_command,
 )
-from forage_lab.record.writer import rescue_root
+from forage_lab.record.writer import rescue_folder
 
 _TRIALS_BEFORE_ESTIMATE = 3
 _ANY_PROCESS = -1
@@ -61,7 +61,7 @@ class Feed:
         try:
             added = self._tail.read()
         except OSError:  # The runner carries on in a rescue copy if its folder fails.
-            copy = rescue_root() / self.header.uuid / self.folder.parent.name / self.folder.name
+            copy = rescue_folder(self.folder, self.header)
             if copy != self.folder and is_running(copy):
                 self._begin(copy)
             return False

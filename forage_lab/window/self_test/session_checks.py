@@ -19,6 +19,8 @@ _PROGRAM = (sys.executable, "-P", "-m", "forage_lab")
 _SESSION = (
     *("tl-search", "--participant=test", "--forager=ideal", "--condition=75", "--seed=1"),
     *("--set=practice_points=0", "--set=goal_points=75"),
+    # A small field, so that a booth for maps is not failed for its size in degrees.
+    *("--set=display.field_deg=[14, 10]", "--set=display.n_items=14"),
 )
 _DISK = "Record on a local disk that is not synchronised or scanned."
 
