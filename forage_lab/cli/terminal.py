@@ -53,7 +53,7 @@ def onlooker(paradigm: "Paradigm[Protocol]") -> Iterator["Onlooker"]:
     """Prints from a thread: a Windows console blocks all output while text in it is selected."""
     from forage_lab.window.launch import Onlooker
 
-    events = queue.SimpleQueue["Event | None"]()
+    events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
     rewind, end = ("\r", "") if sys.stdout and sys.stdout.isatty() else ("", "\n")
 
     def print_events() -> None:
