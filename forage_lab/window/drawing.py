@@ -1,7 +1,6 @@
 """Drawing scenes with PsychoPy stimuli, which are reused because new ones leak memory."""
 
 from collections import defaultdict
-from collections.abc import Hashable
 from typing import Any
 
 from psychopy import visual
@@ -17,7 +16,7 @@ class Painter:
     def __init__(self, window: Any, size: Size, text: SharedText) -> None:
         self._window, self._size, self._text = window, size, text
         self._ready: dict[Shape, Any] = {}
-        self._spare = defaultdict[Hashable, list[Any]](list)
+        self._spare = defaultdict[object, list[Any]](list)
         self._upcoming: set[Shape] = set()
 
     def prepare(self, scene: Scene) -> None:
@@ -82,7 +81,7 @@ class Painter:
                 _set_text(stimulus, shape)
 
 
-def _style(shape: Shape) -> Hashable:
+def _style(shape: Shape) -> object:
     """Shapes of one style can share a stimulus. PsychoPy is slow to change a colour."""
     if isinstance(shape, Rectangle | Circle):
         return type(shape), shape.fill, shape.outline, shape.line_width
