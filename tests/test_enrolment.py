@@ -8,6 +8,7 @@ from forage_lab.errors import ForageLabError
 from forage_lab.record import read_header
 from forage_lab.runner.simulation import simulate, simulate_session
 from forage_lab.study.enrolment import Enrolment
+from forage_lab.study.places import count_conditions
 from tests.support.sessions import enrol
 
 
@@ -35,6 +36,7 @@ def test_the_place_of_someone_who_did_not_finish_is_refilled(tmp_path, short_tl)
 def test_simulated_and_pilot_sessions_do_not_take_real_places(tmp_path, short_tl):
     simulate(short_tl, tmp_path, 2, "ideal", seed=1)
     begin(tmp_path, short_tl, "p0", kind="pilot")
+    assert count_conditions(tmp_path) == []
     assert {begin(tmp_path, short_tl, f"p{i}").condition for i in range(3)} == {"25", "50", "75"}
     assert (tmp_path / "pilot" / "sub-p0" / "ses-01").is_dir()
 

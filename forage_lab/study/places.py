@@ -72,12 +72,10 @@ def standings(study: Path) -> list[Standing]:
 
 
 def _largest(filed: list[Filed]) -> list[Filed]:
-    def cohort(each: Filed) -> tuple[bool, str, str]:
-        return each.header.kind == "real", each.header.kind, each.header.protocol_hash
-
-    sizes = Counter(cohort(each) for each in filed if each.header.kind != "pilot")
-    largest = max(sizes, key=lambda key: (key[0], sizes[key]), default=None)
-    return [each for each in filed if cohort(each) == largest]
+    """Real sessions of the commonest protocol. Only a rehearsal's plan counts simulated ones."""
+    real = [each for each in filed if each.header.kind == "real"]
+    commonest = dict(Counter(each.header.protocol_hash for each in real).most_common(1))
+    return [each for each in real if each.header.protocol_hash in commonest]
 
 
 def count_conditions(study: Path) -> list[ConditionCount]:

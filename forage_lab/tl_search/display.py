@@ -160,4 +160,6 @@ def _mean_under(grid: Floats, centres: Floats, settings: DisplaySettings) -> Flo
         edges = np.linspace(0, settings.field_deg[axis], cells + 1) - centres[:, axis, None]
         return np.diff(np.clip(edges / settings.item_deg, -0.5, 0.5))
 
-    return ((shares(1, grid.shape[0]) @ grid) * shares(0, grid.shape[1])).sum(axis=1)
+    # Not `@`: that wakes the linear algebra library's threads, which then spin on every core.
+    rows = np.einsum("ir,rc->ic", shares(1, grid.shape[0]), grid)
+    return (rows * shares(0, grid.shape[1])).sum(axis=1)

@@ -114,7 +114,7 @@ def test_a_broken_booth_is_made_anew_or_hands_on_its_places(lab, tmp_path):
 
 def test_a_study_without_a_plan_gets_no_new_files(tmp_path):
     study = new_study(tmp_path / "plain")
-    header = read_header(attend(study))
+    header = read_header(attend(study, kind="real"))
     assert (header.participant, header.booth, header.place, header.freeze) == ("001", "", None, "")
     assert {name.split("/")[0] for name in contents(study)} == {"protocol.toml", "sub-001"}
     assert sum(count.usable for count in count_conditions(study)) == 1
