@@ -24,6 +24,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "stimuli" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EACH_PAGE = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 SHORT = ["practice_points=15", "goal_points=150"]
+MAP_STUDY = 'based_on = "map-search-2"\nmaps = "maps/my-town"\n'
 
 
 def commands(page):
@@ -128,11 +129,12 @@ def play_the_reader(words, folder):
         case ["collect", "E:/booth-A", *_]:
             shutil.copytree(folder / "booth-A", folder / "E:" / "booth-A")
         case ["amend", "exclude", "A007", *_]:
-            people(folder / "study", load_protocol("tl-search", SHORT), ["A007", "A070"])
+            people(folder / "study", load_protocol("tl-search"), ["A007", "A070"])
         case ["maps", "check", *_]:
             maps = plain_map_set(folder / "study" / "maps" / "my-town", [4] * 7).folder
             protocol = load_protocol("map-search-2", [f"maps={maps}"])
             simulate_session(Enrolment(folder / "study", protocol, "p1", "pilot", "human-like"))
+            (folder / "study" / "protocol.toml").write_text(MAP_STUDY)
         case ["maps", "edit", *_]:
             return [word.replace("map-07", "plain-07") for word in words]
     return words
