@@ -88,7 +88,8 @@ def _concerns(facts: Row, session: Session) -> list[str]:
         "focus_losses": "Times that the window lost the keyboard",
     }
     concerns = [f"{what}: {facts[name]}." for name, what in counted.items() if facts[name]]
-    if facts["mistimed_trials"] > MISTIMED_SHARE * facts["trials"]:
+    # A simulated participant's clock may run fast, which magnifies every delay.
+    if not session.header.forager and facts["mistimed_trials"] > MISTIMED_SHARE * facts["trials"]:
         concerns.append(
             f"Timing was off by over {MISTIMED_S * 1000:.0f} ms on "
             f"{facts['mistimed_trials']} of {facts['trials']} trials."
