@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from forage_lab.errors import ForageLabError, invalid
-from forage_lab.map_search.mapset import INDEX_FILE, MapSet, Target, example_path, imagery_path
+from forage_lab.map_search.mapset import INDEX_FILE, MapSet, Target
 from forage_lab.map_search.towns.sets import cache_folder
 
 HISTORY_FOLDER = "earlier"
@@ -73,8 +73,7 @@ def save_edits(maps: MapSet, out: Path | None = None) -> MapSet:
 
 def copy_set(maps: MapSet, folder: Path) -> MapSet:
     """Copy the pictures that `folder` lacks, and then the index."""
-    pictures = [imagery_path(maps.folder, entry.id) for entry in maps.index.maps]
-    pictures += [example_path(maps.folder, name) for name in maps.index.examples]
+    pictures = maps.pictures()
     for picture in pictures:
         copy = folder / picture.relative_to(maps.folder)
         if not (copy.exists() and filecmp.cmp(picture, copy)):

@@ -125,8 +125,9 @@ class MapForager:
         rate = (traits.rate or self._tally.rate) * rng.lognormal(0, traits.threshold_noise)
         patience = self._rule(Situation(observer, rate, traits, rng, start["map"]))
         layout = Layout(Size(**start["window"]), Box(**start["map_box"]))
-        share = protocol.magnifier_px / protocol.map_px
-        magnifier = Magnifier(layout, self._setup.condition, share, self._tally.zoom)
+        magnifier = Magnifier(
+            layout, self._setup.condition, protocol.magnifier_share, self._tally.zoom
+        )
 
         presses, outcomes = list[Input](), list[bool]()
         t, leave_after = start["t"], patience(outcomes)

@@ -87,6 +87,11 @@ class MapSet:
         """Write `maps.json`. Do this last: a folder that has it counts as a whole set."""
         write_atomically(self.folder / INDEX_FILE, self.index.model_dump_json(indent=1) + "\n")
 
+    def pictures(self) -> list[Path]:
+        """Every file that the index names: the maps' imagery, then the examples."""
+        maps = [imagery_path(self.folder, entry.id) for entry in self.index.maps]
+        return maps + [example_path(self.folder, name) for name in self.index.examples]
+
     def open_imagery(self, map_id: str) -> Imagery:
         return Imagery(imagery_path(self.folder, map_id))
 

@@ -28,8 +28,9 @@ def mirror_search(protocol: SearchProtocol, trial: TrialEvents, t: float) -> Sce
     screen = _screen(protocol, trial.start, onset)
     state = [event["magnifier"] for event in past.events if "magnifier" in event][-1]
     centre = (state["map_x"], state["map_y"]) if state["box"] else None
-    share = protocol.magnifier_px / protocol.map_px
-    magnifier = Magnifier(screen.layout, trial.start["condition"], share, state["zoom"], centre)
+    magnifier = Magnifier(
+        screen.layout, trial.start["condition"], protocol.magnifier_share, state["zoom"], centre
+    )
     marks = [mark for mark in past.all("mark") if mark["outcome"] != "repeat"]
     markers = [Marker(mark["map_x"], mark["map_y"], mark["outcome"] == "hit") for mark in marks]
     points = trial.start["points"] + protocol.points_per_target * sum(m.right for m in markers)
@@ -42,7 +43,7 @@ def mirror_search(protocol: SearchProtocol, trial: TrialEvents, t: float) -> Sce
         scene = screen.search(protocol.text, points, magnifier, markers)
     looks = [c["magnifier"] for c in past.all("click") if c["outcome"] in ("place", "recentre")]
     places = [screen.layout.to_window(look["map_x"], look["map_y"]) for look in looks]
-    revealed = [*(Circle(x, y, 4, WHITE, BLACK) for x, y in places)]
+    revealed = [Circle(x, y, 4, WHITE, BLACK) for x, y in places]
     overview, *rest = scene.shapes  # What is revealed goes under the magnifier.
     return Scene((overview, *revealed, *screen.rings(logged_targets(onset)), *rest))
 

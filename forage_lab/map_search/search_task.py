@@ -67,8 +67,9 @@ class SearchTask:
         observer = GuidedSearchObserver(
             prior.probabilities, curve.alpha, curve.beta, curve.omega, model.travel_clicks
         )
-        share = protocol.magnifier_px / protocol.map_px
-        magnifier = Magnifier(course.layout, self._setup.condition, share, tally.zoom)
+        magnifier = Magnifier(
+            course.layout, self._setup.condition, protocol.magnifier_share, tally.zoom
+        )
         screen = course.screen(number, entry)
         live = LiveObserver(observer, tally.rate, self._plans.get(entry.id))
         search = Search(trial, protocol, screen, entry.targets, magnifier, live, tally)

@@ -117,6 +117,11 @@ class SearchProtocol(MapProtocol):
     def groups(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.magnifiers))
 
+    @property
+    def magnifier_share(self) -> float:
+        """The magnifier's side as a share of the map's, on any screen."""
+        return self.magnifier_px / self.map_px
+
 
 class GuessText(MapText):
     question: Annotated[str, template(*_NAMES)]

@@ -7,7 +7,7 @@ from PIL import Image
 
 from forage_lab.errors import ForageLabError
 from forage_lab.map_search.imagery import BEYOND_MAP, Imagery
-from forage_lab.map_search.mapset import MapSet, example_path, imagery_path
+from forage_lab.map_search.mapset import MapSet, imagery_path
 from forage_lab.map_search.settings import MapProtocol
 from forage_lab.map_search.towns import cached_set, recipe_names, set_if_cached
 from forage_lab.paradigm import Progress
@@ -27,9 +27,7 @@ def open_set(protocol: MapProtocol, progress: Progress | None = None) -> MapSet:
             f"Recipes: {', '.join(recipe_names())}."
         )
     found = MapSet.load(Path(protocol.maps))
-    files = [imagery_path(found.folder, entry.id) for entry in found.index.maps]
-    files += [example_path(found.folder, name) for name in found.index.examples]
-    if missing := [file for file in files if not file.is_file()]:
+    if missing := [file for file in found.pictures() if not file.is_file()]:
         raise ForageLabError(f"The map set is not whole: {missing[0]} is missing. Copy it again.")
     return found
 

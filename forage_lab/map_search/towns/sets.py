@@ -90,10 +90,7 @@ def _is_whole(folder: Path) -> bool:
     """Disk cleaners remove single files from caches, so the index alone proves nothing."""
     if not (folder / INDEX_FILE).is_file():
         return False
-    index = MapSet.load(folder).index
-    paths = [imagery_path(folder, entry.id) for entry in index.maps]
-    paths += [example_path(folder, name) for name in index.examples]
-    return all(path.is_file() for path in paths)
+    return all(path.is_file() for path in MapSet.load(folder).pictures())
 
 
 def example_orders(orders: list[MapOrder]) -> list[MapOrder]:
