@@ -32,7 +32,9 @@ class Attainment:
 
 
 def attainment(episodes: Episodes, chances: Floats, fit: SpeedFit, travel: float) -> Attainment:
-    """The interval covers the sampling of trials and the uncertainty in item time."""
+    """The interval covers the sampling of trials, the uncertainty in item time, and a last look
+    that Done may have cut short.
+    """
 
     def at(speed: Speed[float]) -> tuple[OptimalPolicy, Floats, Floats]:
         policy = OptimalPolicy.solve(chances, speed.item_time, travel, speed.click_delay)
@@ -47,7 +49,9 @@ def attainment(episodes: Episodes, chances: Floats, fit: SpeedFit, travel: float
         _, other_losses, other_attainable = at(Speed(item_time, fit.click_delay.value))
         changes.append(1 - other_losses.sum() / other_attainable.sum() - share)
     below, above = np.hypot(sampling, [min(changes), max(changes)]).tolist()
-    interval = Estimate(share, share - below, min(share + above, 1.0))
+    # Someone who leaves by the clock wastes half a look a trial, and the log cannot show it.
+    cut_short = policy.rate * policy.item_time / 2 / float(attainable.mean())
+    interval = Estimate(share, share - below - cut_short, min(share + above, 1.0))
     return Attainment(policy.rate, interval, early, late, _lateness(episodes, policy))
 
 

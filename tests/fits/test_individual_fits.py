@@ -104,6 +104,16 @@ def test_the_share_is_the_rules_long_run_rate_over_the_optimal_one(seconds, earl
         assert (one.lost_early > one.lost_late) == (one.lateness[0] < 0) == early
 
 
+def test_the_shares_interval_covers_someone_who_leaves_in_the_middle_of_looks():
+    true, place = person("fixed-time"), PROTOCOL.environment("75")
+    clones = FittedCrowd([true] * 3000, place)
+    rate, _ = long_run_rate(PROTOCOL, "75", clones, np.random.default_rng(2))
+    best = OptimalPolicy.solve(LeavingRules(place.observer).chances, 0.3, 3.0, 0.6)
+    shares = [fit.attainment.share for fit in fits([true] * 100, "75")]
+    covered = sum(share.low <= rate / best.rate <= share.high for share in shares)
+    assert covered >= stats.binom.ppf(0.01, 100, 0.95)
+
+
 def test_a_slow_searcher_who_decides_well_is_not_called_a_poor_decider():
     chances = LeavingRules(PROTOCOL.environment("25").observer).chances
     people = []
