@@ -12,6 +12,8 @@ import pandas as pd
 from forage_lab.dataset.discovery import CONFLICTING_COPY, Entry
 from forage_lab.dataset.study import Notice
 
+STILL_RUNNING = "still running"
+
 
 @dataclass(frozen=True, order=True)
 class Pool:
@@ -98,6 +100,21 @@ def exclude_repeats(entries: Sequence[Entry], begun: Collection[str]) -> Iterato
             )
         elif entry.place in begun:
             first[entry.participant] = entry
+
+
+def describe_overlaps(
+    pools: Mapping[Pool, Sequence[Entry]], names: Mapping[Pool, str], begun: Collection[str]
+) -> Iterator[Notice]:
+    """Name those who did one task under two protocols, which may be by design."""
+    for one, other in combinations((key for key in pools if not why_set_aside(key, pools)), 2):
+        homes = {entry.home for entry in pools[one] if entry.place in begun}
+        both = {e.participant for e in pools[other] if e.home in homes and e.place in begun}
+        if both and one.paradigm == other.paradigm:
+            yield Notice(
+                f"The cohorts {names[one]} and {names[other]} are not independent. In both, and "
+                f"so practised in their later session: {', '.join(sorted(both))}. If that was "
+                "not planned, exclude that session with `forage-lab amend exclude ID --session N`."
+            )
 
 
 def describe_pools(

@@ -64,6 +64,7 @@ def load_study(path: str | Path, progress: Progress | None = None) -> Study:
         notices += counting.identify_people(members)
         notices += counting.exclude_repeats(members, begun)
         cohorts.append(_cohort(names[key], key, counting.why_set_aside(key, pools), members, read))
+    notices += counting.describe_overlaps(pools, names, begun)
     for found in (found for source in OTHER_SOURCES for found in source(root)):
         if isinstance(found, Cohort):
             cohorts.append(found)
@@ -99,7 +100,9 @@ def _read(entry: Entry, notices: list[Notice]) -> _Read:
         for trial in rows.trials:
             trial["onset"] = onsets.get(trial["trial"])
         summary = PARADIGMS[protocol.paradigm].summarise(protocol, session)
-        return _Read(session_facts(session, protocol, summary, rows), rows, summary.exclusion or "")
+        facts = session_facts(session, protocol, summary, rows)
+        running = facts["status"] == "running"
+        return _Read(facts, rows, counting.STILL_RUNNING if running else summary.exclusion or "")
     except (KeyError, TypeError) as error:
         raise ForageLabError(
             f"An event in {EVENTS_FILE} is not as it was recorded ({error!r}). Use a backup."

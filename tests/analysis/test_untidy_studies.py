@@ -7,8 +7,9 @@ import pytest
 from forage_lab.catalog import load_protocol
 from forage_lab.dataset import load_study
 from forage_lab.errors import ForageLabError
+from forage_lab.record import Recorder
 from forage_lab.report.blocks import Context
-from forage_lab.report.tl import methods
+from forage_lab.report.tl import methods, performance
 from forage_lab.runner.simulation import simulate
 from tests.support.studies import clone, crash_in_trial, edit_header, events_of, write_events
 
@@ -104,6 +105,28 @@ def test_a_changed_protocol_makes_a_cohort_of_its_own(study, tmp_path):
     assert "goal_points is 600 and 45" in notices(loaded)
     with pytest.raises(ForageLabError, match="several cohorts"):
         loaded.cohort("tl-search")
+
+
+def test_someone_in_two_protocols_is_named_and_a_namesake_is_not(study, tmp_path):
+    (other,) = simulate(
+        load_protocol("tl-search", ["goal_points=45"]), tmp_path / "other", 1, seed=1
+    )
+    clone(other, study / "booth-b", "001")
+    assert "not independent" not in notices(load_study(study))
+    clone(other, study, "002", session=2)
+    assert "practised in their later session: 002." in notices(load_study(study))
+
+
+def test_a_running_session_is_not_tested_as_an_exclusion(study, tl_sessions):
+    running = clone(tl_sessions[3], study, "004")
+    for folder in (study / "sub-001/ses-01", running):
+        crash_in_trial(folder, 25)
+    with Recorder(running):
+        loaded = load_study(study)
+    assert exclusions(loaded)["sub-004/ses-01"] == "still running"
+    # One person in each of three conditions and one excluded: χ² is N, with two degrees of freedom.
+    test = performance.section(loaded.cohort()).results["exclusions"]
+    assert (test["chi_squared"], test["df"]) == pytest.approx((3, 2))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pandas as pd
 from scipy import stats
 
 from forage_lab.dataset import Cohort
-from forage_lab.dataset.counting import one_row_each
+from forage_lab.dataset.counting import STILL_RUNNING, one_row_each
 from forage_lab.report.anova import F_FORMATS, one_way_each
 from forage_lab.report.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
 from forage_lab.report.tl import figures, paper
@@ -122,6 +122,7 @@ def _add_anovas(section: Section, cohort: Cohort, people: pd.DataFrame) -> None:
 
 def _add_exclusions(section: Section, cohort: Cohort) -> None:
     people = one_row_each(cohort.participants)
+    people = people[people["exclusion"] != STILL_RUNNING]
     counts = pd.crosstab(people["condition"], people["excluded"])
     if len(counts) < 2:
         raise CannotRun("everyone was assigned to the same condition")
