@@ -13,6 +13,8 @@ from forage_lab.record.header import HEADER_FILE
 from forage_lab.study.checksums import Checksum, Checksums
 
 STAGING = ".incoming"
+# Windows and Linux keep these on a drive for themselves, and let no user open them.
+_DRIVE_FOLDERS = ("System Volume Information", "lost+found")
 Copied = Literal["new", "extended", "repaired", "unchanged"]
 
 
@@ -20,8 +22,7 @@ def folders_within(root: Path) -> Iterator[Path]:
     """`root` and every folder in it that is not hidden, parents first. Links are not followed."""
 
     def refuse(error: OSError) -> None:
-        # Every Windows drive has such a folder, which nobody may open.
-        if Path(error.filename).name != "System Volume Information":
+        if Path(error.filename).name not in _DRIVE_FOLDERS:
             raise ForageLabError(f"{error.filename} cannot be opened: {error.strerror}.")
 
     for name, subfolders, _ in os.walk(root, onerror=refuse):

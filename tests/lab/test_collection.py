@@ -1,3 +1,4 @@
+import errno
 import hashlib
 import json
 import os
@@ -184,3 +185,21 @@ def test_a_backup_that_hangs_is_given_up(lab, tmp_path):
     os.mkfifo(pipe := tmp_path / "share" / "withdrawn.json")
     assert "did not answer" in back_up(lab["A"], attend(lab["A"]), patience=0.2)
     pipe.write_text("")  # Lets the thread go.
+
+
+def test_only_a_drives_own_closed_folders_are_passed_over(lab, monkeypatch):
+    closed, scandir = ["lost+found", "System Volume Information"], os.scandir
+
+    def as_a_user(path):  # Permissions would not stop a test that runs as root.
+        if Path(str(path)).name in closed:
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    attend(lab["A"])
+    for name in closed:
+        (lab["A"] / name).mkdir()
+    monkeypatch.setattr(os, "scandir", as_a_user)
+    assert outcomes(lab.collect()) == ["new"]
+    closed.append("sub-A001")
+    with pytest.raises(ForageLabError, match="sub-A001 cannot be opened: Permission denied"):
+        lab.collect()
