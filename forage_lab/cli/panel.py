@@ -18,9 +18,9 @@ def panel_by_default(context: typer.Context) -> None:
 
 
 def panel(
+    # The panel checks the folder itself: a desktop shortcut has no terminal to show an error in.
     study: Annotated[
-        Path | None,
-        typer.Argument(exists=True, file_okay=False, help="By default, the last one opened."),
+        Path | None, typer.Argument(readable=False, help="By default, the last one opened.")
     ] = None,
 ) -> None:
     """Open the control panel, as forage-lab alone does."""

@@ -48,6 +48,12 @@ def test_replay_scrubs_through_what_was_logged(desktop, short_tl, tmp_path):
     wait_for(lambda: panel.ask(f"{REPLAY}.scrubber.value()") > 2500)
 
 
+def test_a_study_on_a_missing_drive_is_named_in_the_panel(desktop, tmp_path):
+    panel = Panel(desktop, "panel", tmp_path / "stick" / "study")
+    panel.wait_for_text(f"{tmp_path / 'stick' / 'study'} is not a folder. If it is on a drive")
+    assert not (tmp_path / "stick").exists()
+
+
 def test_a_refusal_is_shown_and_leaves_no_session(desktop, tmp_path):
     (tmp_path / "protocol.toml").write_text('based_on = "tl-search"')
     (tmp_path / "rig.toml").write_text("width_cm = 30\ndistance_cm = 100\nscreen = 0\n")
