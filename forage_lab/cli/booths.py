@@ -142,17 +142,17 @@ def watch(
     from forage_lab.catalog import PARADIGMS
     from forage_lab.study.watcher import Watcher
 
-    shown: dict[str, str | None] = {}
+    shown: dict[str, str] = {}
     typer.echo(f"Watching {shared}")
     with Watcher(shared) as watcher:
         while True:
             outlook = watcher.poll()
-            lines = {"": outlook.problem}
+            lines = {"": outlook.problem or "\n".join(outlook.unreadable)}
             for view in outlook.booths:
                 line = f"{view.booth}  {view.header.participant}  {view.describe()}"
-                paradigm = PARADIGMS.get(view.header.protocol.get("paradigm", ""))
+                paradigm = PARADIGMS[view.header.protocol["paradigm"]]
                 latest = next((e for e in reversed(view.events) if e["type"] == "prediction"), None)
-                if view.contact == "live" and paradigm and latest:
+                if view.contact == "live" and latest:
                     line += f"  trial {latest['trial']}  {paradigm.describe_prediction(latest)}"
                 lines[view.booth] = line
             for name, text in lines.items():

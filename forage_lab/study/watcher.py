@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
+from forage_lab.catalog import protocol_of
 from forage_lab.errors import ForageLabError
 from forage_lab.record import Event, Header, LogTail, read_header
 from forage_lab.study.mirror import EVERY_S, Pulse
@@ -40,6 +41,7 @@ class BoothView:
 class Outlook:
     booths: tuple[BoothView, ...]
     problem: str | None  # Set while the shared folder itself is out of reach.
+    unreadable: tuple[str, ...] = ()  # Why a booth is not among `booths`, for each such booth.
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,24 @@ class Watcher:
 
     def __init__(self, shared: Path, lost_after: float = LOST_AFTER_S) -> None:
         self._shared, self._lost_after = shared, lost_after
-        self._heard: dict[str, _Heard] = {}  # Replaced whole, never changed, so it needs no lock.
+        # By booth, or why it cannot be read. Replaced whole, never changed, so it needs no lock.
+        self._heard: dict[str, _Heard | str] = {}
         self._reached = time.monotonic()
         self._closed = threading.Event()
         threading.Thread(target=self._read_until_closed, daemon=True).start()
 
     def poll(self) -> Outlook:
-        now, views = time.monotonic(), []
-        for _, heard in sorted(self._heard.items()):
+        now, views, unreadable = time.monotonic(), [], []
+        for booth, heard in sorted(self._heard.items()):
+            if isinstance(heard, str):
+                unreadable.append(f"Booth {booth} cannot be followed. {heard}")
+                continue
             view = replace(heard.view, silent_s=now - heard.at)
             patience = math.inf if view.contact == "ended" else self._lost_after
             views.append(replace(view, contact="lost") if view.silent_s > patience else view)
         lost = now - self._reached > self._lost_after
-        return Outlook(tuple(views), f"Lost contact with {self._shared}." if lost else None)
+        problem = f"Lost contact with {self._shared}." if lost else None
+        return Outlook(tuple(views), problem, tuple(unreadable))
 
     def close(self) -> None:
         self._closed.set()
@@ -89,13 +96,19 @@ class Watcher:
             self._closed.wait(EVERY_S)
 
     def _read(self, booth: Path) -> None:
-        pulse, last = Pulse.read(booth), self._heard.get(booth.name)
+        pulse, heard = Pulse.read(booth), self._heard.get(booth.name)
+        last = heard if isinstance(heard, _Heard) else None
         if pulse is None or (last and (last.view.run, last.beat) == (pulse.run, pulse.beat)):
             return
         if last and last.view.run == pulse.run:
             view, tail = replace(last.view, contact="live"), last.tail
         else:
-            header, tail = read_header(booth / pulse.session), LogTail(booth / pulse.session)
+            try:
+                header, tail = read_header(booth / pulse.session), LogTail(booth / pulse.session)
+                protocol_of(header)  # A booth may run a newer release.
+            except ForageLabError as error:
+                self._heard = self._heard | {booth.name: str(error)}
+                return
             view = BoothView(booth.name, pulse.run, header, (), "waiting")
         events = (*view.events, *tail.read())
         view = replace(view, events=events, contact="ended" if pulse.ended else view.contact)

@@ -249,6 +249,26 @@ def test_watching_two_booths_until_contact_is_lost(panel, tmp_path):
     panel.wait_for_text(f"Lost contact with {shared}")
 
 
+@pytest.mark.parametrize(
+    ("newer", "cause"),
+    [
+        ({"format_version": 2}, "Install a newer release"),
+        ({"protocol": {"paradigm": "maze"}}, "maze"),
+    ],
+)
+def test_a_booth_that_cannot_be_read_is_named_beside_the_others(panel, tmp_path, newer, cause):
+    lab, shared = Lab(tmp_path, "AB", 2), tmp_path / "shared"
+    set_folders(lab.study, shared=str(shared))
+    for booth in "AB":
+        Mirror(attend(lab[booth]), shared).step(ended=True)
+    edit_header(next(shared.glob("A/*/")), **newer)
+    panel.open(lab.study)
+    panel.press("Watch")
+    panel.wait_for_text("Booth A cannot be followed.")
+    assert cause in panel.text()
+    wait_for(lambda: [row[0] for row in panel.rows("Watch")] == ["B"], "the other booth")
+
+
 def test_mending_a_map_where_pilots_marked_in_vain(panel, tmp_path):
     maps, page = plain_map_set(tmp_path / "set", [1]), "Map editor"
     study = new_study(tmp_path / "study", "based_on = 'map-search-2'\nmaps = '../set'\nn_maps = 1")

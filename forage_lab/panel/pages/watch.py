@@ -91,8 +91,9 @@ class WatchPage(Page):
             if feed.view.contact == "live"
             for warning in feed.summary.warnings
         ]
-        if outlook.problem or lost:
-            self.notice.say(outlook.problem or "\n".join([*lost, *warnings]), "fail")
+        failures = [*outlook.unreadable, *lost]
+        if outlook.problem or failures:
+            self.notice.say(outlook.problem or "\n".join([*failures, *warnings]), "fail")
         elif outlook.booths:
             self.notice.say("\n".join(warnings), "warn")
         elif self._shared:
