@@ -106,9 +106,13 @@ def describe_overlaps(
     pools: Mapping[Pool, Sequence[Entry]], names: Mapping[Pool, str], begun: Collection[str]
 ) -> Iterator[Notice]:
     """Name those who did one task under two protocols, which may be by design."""
-    for one, other in combinations((key for key in pools if not why_set_aside(key, pools)), 2):
-        homes = {entry.home for entry in pools[one] if entry.place in begun}
-        both = {e.participant for e in pools[other] if e.home in homes and e.place in begun}
+    people = {
+        key: {e.home: e.participant for e in entries if e.place in begun and not e.exclusion}
+        for key, entries in pools.items()
+        if not why_set_aside(key, pools)
+    }
+    for one, other in combinations(people, 2):
+        both = [person for home, person in people[other].items() if home in people[one]]
         if both and one.paradigm == other.paradigm:
             yield Notice(
                 f"The cohorts {names[one]} and {names[other]} are not independent. In both, and "

@@ -11,6 +11,7 @@ from forage_lab.record import Recorder
 from forage_lab.report.blocks import Context
 from forage_lab.report.tl import methods, performance
 from forage_lab.runner.simulation import simulate
+from forage_lab.study.amending import exclude
 from tests.support.studies import clone, crash_in_trial, edit_header, events_of, write_events
 
 
@@ -115,6 +116,8 @@ def test_someone_in_two_protocols_is_named_and_a_namesake_is_not(study, tmp_path
     assert "not independent" not in notices(load_study(study))
     clone(other, study, "002", session=2)
     assert "practised in their later session: 002." in notices(load_study(study))
+    exclude(study, "002", "practised", session=2)
+    assert "not independent" not in notices(load_study(study))
 
 
 def test_a_running_session_is_not_tested_as_an_exclusion(study, tl_sessions):
