@@ -77,7 +77,7 @@ def _measure_magnifier(
 ) -> tuple[int, float]:
     """ω from the magnifier's mean area, and τ from the mean interval between clicks."""
     protocol = searches.protocol
-    area = ((protocol.magnifier_px / protocol.map_px / clicks["zoom"]) ** 2).mean()
+    area = ((protocol.magnifier_share / clicks["zoom"]) ** 2).mean()
     pace = clicks.groupby("row")["click_time"].max().sum() / len(clicks)
     omega, travel = max(round(1 / area), 2), protocol.travel_s / max(pace, 1e-3)
     section.results |= {"omega": omega, "mean_zoom": clicks["zoom"].mean(), "click_interval": pace}
