@@ -13,11 +13,10 @@ import numpy as np
 import pandas as pd
 
 from forage_lab.catalog import load_protocol
-from forage_lab.model import OptimalPolicy
 from forage_lab.model.individual import fit_individual
 from forage_lab.model.leaving_rules import RULES, TIMED_RULES, LeavingRules
 from forage_lab.power.crowds import BuiltIn, FittedCrowd, Person
-from tests.support.crowds import episodes_of, long_run_rate
+from tests.support.crowds import episodes_of, true_share
 
 PROTOCOL = load_protocol("tl-search")
 SETTINGS = {"giving-up-time": (6, 16), "fixed-time": (10, 22)}
@@ -44,13 +43,6 @@ def fit_crowd(environment, crowd, rng):
     rules = LeavingRules(environment.observer)
     sessions = episodes_of(PROTOCOL, environment.name, crowd, rng)
     return [fit_individual(episodes, rules, environment.travel_s) for episodes in sessions]
-
-
-def true_share(person, environment, rng):
-    clones = FittedCrowd([person] * CLONES, environment)
-    chances = LeavingRules(environment.observer).chances
-    best = OptimalPolicy.solve(chances, person.item_time, environment.travel_s, person.click_delay)
-    return long_run_rate(PROTOCOL, environment.name, clones, rng)[0] / best.rate
 
 
 def parameter_rows(person, fit, condition):
@@ -86,7 +78,8 @@ def main(people=30):
         for index, (person, fit) in enumerate(zip(crowd, fits, strict=True)):
             rows = list(parameter_rows(person, fit, condition))
             if index % 3 == 0:
-                rows.append(("share", true_share(person, environment, rng), fit.attainment.share))
+                share = true_share(PROTOCOL, condition, person, CLONES, rng)
+                rows.append(("share", share, fit.attainment.share))
             parameters += [(name, true, e.value, e.low, e.high) for name, true, e in rows]
             contenders = fit.rules.contenders
             kept, alone = person.rule in contenders, len(contenders) == 1

@@ -11,7 +11,7 @@ from forage_lab.model.episodes import Episodes
 from forage_lab.model.individual import fit_individual
 from forage_lab.model.leaving_rules import RULES, LeavingRules
 from forage_lab.power.crowds import FittedCrowd, Person
-from tests.support.crowds import episodes_of, long_run_rate
+from tests.support.crowds import episodes_of, true_share
 
 PROTOCOL = load_protocol("tl-search")
 SETTINGS = {"giving-up-time": 9.0, "fixed-time": 15.0}
@@ -94,23 +94,19 @@ def test_the_fit_and_its_held_out_score_are_scipys_censored_logistic():
 
 @pytest.mark.parametrize(("seconds", "early"), [(2.5, True), (20.0, False)])
 def test_the_share_is_the_rules_long_run_rate_over_the_optimal_one(seconds, early):
-    true, place = replace(person("giving-up-time"), setting=seconds), PROTOCOL.environment("75")
-    clones = FittedCrowd([true] * 500, place)
-    rate, _ = long_run_rate(PROTOCOL, "75", clones, np.random.default_rng(2))
-    best = OptimalPolicy.solve(LeavingRules(place.observer).chances, 0.3, 3.0, 0.6)
+    true = replace(person("giving-up-time"), setting=seconds)
+    expected = true_share(PROTOCOL, "75", true, 500, np.random.default_rng(2))
     measured = [fit.attainment for fit in fits([true] * 12, "75")]
-    assert np.mean([m.share.value for m in measured]) == pytest.approx(rate / best.rate, abs=0.025)
+    assert np.mean([m.share.value for m in measured]) == pytest.approx(expected, abs=0.025)
     for one in measured:
         assert (one.lost_early > one.lost_late) == (one.lateness[0] < 0) == early
 
 
 def test_the_shares_interval_covers_someone_who_leaves_in_the_middle_of_looks():
-    true, place = person("fixed-time"), PROTOCOL.environment("75")
-    clones = FittedCrowd([true] * 3000, place)
-    rate, _ = long_run_rate(PROTOCOL, "75", clones, np.random.default_rng(2))
-    best = OptimalPolicy.solve(LeavingRules(place.observer).chances, 0.3, 3.0, 0.6)
+    true = person("fixed-time")
+    expected = true_share(PROTOCOL, "75", true, 3000, np.random.default_rng(2))
     shares = [fit.attainment.share for fit in fits([true] * 100, "75")]
-    covered = sum(share.low <= rate / best.rate <= share.high for share in shares)
+    covered = sum(share.low <= expected <= share.high for share in shares)
     assert covered >= stats.binom.ppf(0.01, 100, 0.95)
 
 

@@ -4,7 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from forage_lab.model import OptimalPolicy
 from forage_lab.model.episodes import Episodes
+from forage_lab.model.leaving_rules import LeavingRules
+from forage_lab.power.crowds import FittedCrowd
 from forage_lab.power.sessions import play
 
 # Settings that make the paper's three conditions alike, so that no effect of them is true.
@@ -42,3 +45,12 @@ def long_run_rate(protocol, condition, crowd, rng):
         seconds[now.who] += now.search_time + travel
     rate = found.sum() / seconds.sum()
     return rate, np.linalg.norm(found - rate * seconds) / seconds.sum()
+
+
+def true_share(protocol, condition, person, sessions, rng):
+    """A person's rate over many sessions, as a share of the best that their speed allows."""
+    place = protocol.environment(condition)
+    chances = LeavingRules(place.observer).chances
+    best = OptimalPolicy.solve(chances, person.item_time, place.travel_s, person.click_delay)
+    rate, _ = long_run_rate(protocol, condition, FittedCrowd([person] * sessions, place), rng)
+    return rate / best.rate
