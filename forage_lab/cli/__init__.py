@@ -1,6 +1,9 @@
 """The `forage-lab` command. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 
 import typer
@@ -22,6 +25,7 @@ from forage_lab.cli.groups import CommandGroup, WithParadigmCommands
 from forage_lab.cli.terminal import choose_channel, report_crash, report_error
 from forage_lab.core.errors import ForageLabError
 from forage_lab.core.file_errors import explain
+from forage_lab.core.workers import ONE_THREAD
 
 app = typer.Typer(
     cls=WithParadigmCommands,
@@ -64,6 +68,9 @@ def main() -> None:
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="replace")
     choose_channel()
+    for name, value in ONE_THREAD.items():  # Before NumPy is imported.
+        os.environ.setdefault(name, value)
+    atexit.register(gc.freeze)  # Or Python ends by collecting garbage, for up to half a second.
     try:
         app(prog_name="forage-lab")
     except (ForageLabError, OSError) as error:

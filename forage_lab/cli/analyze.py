@@ -1,7 +1,5 @@
 """The analyze command."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -29,7 +27,6 @@ def analyze(
     ] = None,
 ) -> None:
     """Write a report, figures and tables for a study or a session."""
-    atexit.register(gc.freeze)  # Or Python ends by collecting the figures, for half a second.
     with sharing_work(WORKER_MODULES), progress_bar("Analysing", at_once=True) as progress:
         from forage_lab.analysis.report.analyze import analyze as write_analysis
         from forage_lab.analysis.report.results_file import read_notices

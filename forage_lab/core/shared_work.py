@@ -6,7 +6,6 @@ user's main script, which therefore needs no `if __name__ == "__main__"`.
 """
 
 import contextlib
-import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +15,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from forage_lab.core.progress import Progress
-from forage_lab.core.workers import OBJECTS_PER_COLLECTION, core_count, start_workers
+from forage_lab.core.workers import collecting_garbage_seldom, core_count, start_workers
 
 Result = TypeVar("Result")
 
@@ -96,9 +95,7 @@ def sharing_work(modules: Sequence[str], *, worthwhile: bool = True) -> Iterator
         yield outer
         return
     work = SharedWork()
-    with contextlib.ExitStack() as stack:
-        stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(OBJECTS_PER_COLLECTION)
+    with collecting_garbage_seldom(), contextlib.ExitStack() as stack:
         if worthwhile:
             stack.callback(sys.setswitchinterval, sys.getswitchinterval())
             sys.setswitchinterval(_THREAD_SWITCH_S)

@@ -8,8 +8,8 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import psutil
@@ -20,14 +20,16 @@ from forage_lab.core.progress import Progress
 Result = TypeVar("Result")
 
 _CHECK_EVERY_S = 0.2
+_DECIDE_EVERY_S = 0.05
 _SHORTEST_TASK_S = 0.001  # Windows gives a short one no time at all.
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-OBJECTS_PER_COLLECTION = 200_000  # At Python's 700, collecting garbage takes a fifth of the time.
+# The matrices are small, so further threads would only spin and take the workers' cores.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_OBJECTS_PER_COLLECTION = 200_000  # At Python's 700, collecting garbage takes a fifth of the time.
 WORTH_A_WORKER_S = 3.0  # Of work that is left. Starting a worker takes a second or two.
 
 
-def end_with(parent_id: int) -> None:
-    """End this process as soon as the parent has ended. Use it as a pool's initializer."""
+def _end_with(parent_id: int) -> None:
+    """End this process as soon as the parent has ended."""
 
     def watch() -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -39,15 +41,35 @@ def end_with(parent_id: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+@contextlib.contextmanager
+def collecting_garbage_seldom() -> Iterator[None]:
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@collecting_garbage_seldom()
 def share_out(
-    tasks: Sequence[Callable[[], Result]], jobs: int | None, progress: Progress
+    tasks: Sequence[Callable[[], Result]],
+    jobs: int | None,
+    progress: Progress,
+    *,
+    may_break_off: bool = False,
 ) -> list[Result]:
     """The results of tasks of similar length, in order, from up to `jobs` cores or from all.
 
-    This process does the first task, whose time shows how many workers are worth starting, and
-    then works beside them. After an error or Ctrl+C, the workers finish the tasks they have begun.
+    This process works through them, and a worker joins it whenever the time that they are taking
+    shows that one more is worth starting. After an error or Ctrl+C, the workers finish the tasks
+    that they have begun, unless they `may_break_off`.
     """
     waiting, results = deque(enumerate(tasks)), dict[int, Result]()
+    workers: list[Any] = []
+    most = min(len(tasks) - 2, (jobs or core_count()) - 1) if len(tasks) > 2 else 0
+    # Unlike the wall clock, this one is not misled by a busy computer.
+    began, done_here, all_taken = time.process_time(), 0, threading.Event()
 
     def do_next(run: Callable[[Callable[[], Result]], Result]) -> None:
         try:
@@ -56,14 +78,19 @@ def share_out(
             return
         results[index] = run(task)
 
-    def do_next_here() -> None:
-        do_next(lambda task: task())
-        progress(len(results), len(tasks))
+    def seconds_left() -> float:
+        each = max((time.process_time() - began) / max(done_here, 1), _SHORTEST_TASK_S)
+        return each * (len(waiting) - 1)
 
-    def feed(workers: Executor) -> None:
+    def feed_worker(number: int) -> None:
+        while seconds_left() < number * WORTH_A_WORKER_S:
+            if all_taken.wait(_DECIDE_EVERY_S):
+                return
         try:
-            while waiting:
-                do_next(lambda task: workers.submit(task).result())
+            with start_workers(1) as worker:
+                workers.append(worker)
+                while waiting:
+                    do_next(lambda task: worker.submit(task).result())
         except BrokenExecutor as error:
             raise ForageLabError(
                 "A worker process stopped, perhaps for lack of memory. Close other programs, or "
@@ -72,22 +99,24 @@ def share_out(
         finally:
             waiting.clear()
 
-    began = time.thread_time()  # Unlike the wall clock, it is not misled by a busy computer.
-    do_next_here()
-    each = max(time.thread_time() - began, _SHORTEST_TASK_S)
-    worthwhile = int(each * (len(waiting) - 1) / WORTH_A_WORKER_S)
-    with contextlib.ExitStack() as stack:
-        feeders = []
-        if worthwhile > 0 and (count := min(worthwhile, len(waiting), (jobs or core_count()) - 1)):
-            workers = stack.enter_context(start_workers(count))
-            threads = stack.enter_context(ThreadPoolExecutor(count))
-            stack.callback(waiting.clear)
-            feeders = [threads.submit(feed, workers) for _ in range(count)]
-        while waiting:
-            do_next_here()
-        for feeder in feeders:
-            feeder.result()
-            progress(len(results), len(tasks))
+    with ThreadPoolExecutor(most + 1) as threads:
+        try:
+            feeders = [threads.submit(feed_worker, number) for number in range(1, most + 1)]
+            while waiting:
+                do_next(lambda task: task())
+                done_here += 1
+                progress(len(results), len(tasks))
+            all_taken.set()
+            for feeder in feeders:
+                feeder.result()
+        except BaseException:
+            waiting.clear()
+            all_taken.set()
+            for worker in workers if may_break_off else ():
+                worker.shutdown(kill_workers=True)
+            raise
+    if len(results) > done_here:
+        progress(len(results), len(tasks))
     return [results[index] for index in range(len(tasks))]
 
 
@@ -102,14 +131,14 @@ def start_workers(count: int, modules: Sequence[str] = ()) -> Any:
     from joblib.externals import loky
 
     return loky.ProcessPoolExecutor(
-        count, initializer=_prepare, initargs=(os.getpid(), modules), env=_ONE_THREAD
+        count, initializer=_prepare, initargs=(os.getpid(), modules), env=ONE_THREAD
     )
 
 
 def _prepare(parent_id: int, modules: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to deal with.
-    end_with(parent_id)
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    _end_with(parent_id)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     for module in modules:
         importlib.import_module(module)
     gc.freeze()  # Between jobs the pool collects garbage, and need not go through the modules.

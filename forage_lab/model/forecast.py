@@ -143,8 +143,9 @@ class Forecaster:
     def _inputs(self, cues: Cues) -> Floats:
         places = [self._place_of(level) for level in enumerate(cues.factors)]
         found, time = cues.found, max(cues.last_find, 0.0) / self._unit
-        inputs = np.zeros_like(self._means)
-        inputs[:, [_LEVEL, *places]] = 1
+        inputs = np.zeros(self._means.shape)
+        for place in (_LEVEL, *places):
+            inputs[:, place] = 1
         if cues.observer_wait is not None:
             inputs[:, _OBSERVER] = self._transformed(cues.observer_wait)
         count = found * self._per_find
@@ -166,7 +167,7 @@ class Forecaster:
         student = _student_quantiles(_NOISE_TRIALS + self._trials)
         if not self._trials:
             return student
-        own = self._errors[:, (_LEVELS * self._trials).astype(int)]
+        own = self._errors.take((_LEVELS * self._trials).astype(int), axis=1)
         return (_SHAPE_TRIALS * student + self._trials * own) / (_SHAPE_TRIALS + self._trials)
 
     def _averaged(self, prediction: _Prediction) -> Forecast:
@@ -180,9 +181,10 @@ class Forecaster:
         self._latest = None
         self._losses += crps(np.exp(log_waits), wait + 1)
         error = self._transformed(wait) - centre
-        self._errors = np.sort(np.column_stack([self._errors, error / scale]), kind="stable")
+        self._errors = np.concatenate([self._errors, (error / scale)[:, None]], axis=1)
+        self._errors.sort(kind="stable")
         if self._trials > _NOISE_TRIALS:
-            error = np.clip(error, -_LARGEST_ERROR * scale, _LARGEST_ERROR * scale)
+            error = np.minimum(np.maximum(error, -_LARGEST_ERROR * scale), _LARGEST_ERROR * scale)
         gains = covariances / variance[:, None]
         self._means += gains * error[:, None]
         self._covariance -= gains[:, :, None] * covariances[:, None, :]

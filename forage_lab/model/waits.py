@@ -73,8 +73,12 @@ class Forecast:
     @cached_property
     def _cumulative_hazard(self) -> tuple[Floats, Floats]:
         """Waits, and −log of the chance of outlasting each."""
-        hazards, longest = -np.log1p(-self._levels), self.values[-1]
-        return (
-            np.concatenate([[0.0], self.values, (longest + 1) * _TAIL_GROWTH - 1]),
-            np.concatenate([[0.0], hazards, hazards[-1] + _TAIL_HAZARDS]),
-        )
+        longest = self.values[-1]
+        waits = np.concatenate([[0.0], self.values, (longest + 1) * _TAIL_GROWTH - 1])
+        return waits, _hazards(len(self.values))
+
+
+@cache
+def _hazards(count: int) -> Floats:
+    hazards = -np.log1p(-quantile_levels(count))
+    return np.concatenate([[0.0], hazards, hazards[-1] + _TAIL_HAZARDS])

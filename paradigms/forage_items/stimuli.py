@@ -14,7 +14,11 @@ from forage_lab.model.target_counts import solve_geometric_rate
 MAX_ITEMS = 200
 # Squares dropped at random jam at 56% of the area; placing them is quick well short of that.
 MAX_CROWDING = 0.4
-_geometric_rate = cache(solve_geometric_rate)  # Every trial asks for it.
+
+
+@cache  # Every trial asks for it.
+def _geometric(present: float, cap: int, mean: float) -> Floats:
+    return geometric_prior(present, solve_geometric_rate(present, cap, mean), cap)
 
 
 def _ascending(pair: list[float]) -> list[float]:
@@ -82,7 +86,7 @@ class TargetCounts(Settings):
         """p(T), the distribution of the number of targets in a display."""
         present, cap, mean = self.present, self.max_targets, self.mean_targets
         if self.target_counts is None and present and cap and mean:
-            return geometric_prior(present, _geometric_rate(present, cap, mean), cap)
+            return _geometric(present, cap, mean).copy()
         if self.target_counts is None or present or cap or mean:
             raise ValueError("give present, max_targets and mean_targets, or only target_counts")
         if abs(sum(self.target_counts) - 1) > 0.011 or not any(self.target_counts[1:]):

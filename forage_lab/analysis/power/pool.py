@@ -66,12 +66,7 @@ class PoolPlayer:
         count = math.ceil(people / per_part)
         seeds = np.random.SeedSequence(self.seed).generate_state(count).tolist()
         tasks = [partial(self._part, measure, per_part, seed) for seed in seeds]
-        parts = []
-        progress(0, studies)
-        for part in in_parallel(tasks, self.jobs):
-            parts.append(part)
-            progress(studies * len(parts) // count, studies)
-        return parts
+        return in_parallel(tasks, self.jobs, studies, progress)
 
     def _part(self, measure: Callable[[Study], Result], people: int, seed: int) -> Result:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,19 +1,17 @@
 """What a paradigm's simulation of many studies takes and gives."""
 
-import os
 import typing
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from forage_lab.analysis.power.hypothesis import Hypothesis
 from forage_lab.analysis.power.terms import Term
 from forage_lab.core.progress import Progress
-from forage_lab.core.workers import end_with
+from forage_lab.core.workers import share_out
 from forage_lab.model.probability import Floats
 
 PValues = Mapping[Hypothesis, Floats]  # [sample size, study]. NaN where a test could not run.
@@ -99,15 +97,17 @@ def batch_sizes(studies: int, participants: int) -> list[int]:
     return [min(most, studies - start) for start in range(0, studies, most)]
 
 
-def in_parallel(tasks: Sequence[Callable[[], Result]], jobs: int) -> Iterator[Result]:
-    """The tasks' results, in order. The worker processes end with this one."""
-    workers = Parallel(
-        n_jobs=jobs if len(tasks) > 1 else 1,
-        return_as="generator",
-        initializer=end_with,
-        initargs=(os.getpid(),),
+def in_parallel(
+    tasks: Sequence[Callable[[], Result]], jobs: int, studies: int, progress: Progress
+) -> list[Result]:
+    """The tasks' results, in order. Each counts as an equal share of the `studies`."""
+    progress(0, studies)
+    return share_out(
+        tasks,
+        jobs if jobs > 0 else None,
+        lambda done, total: progress(studies * done // total, studies),
+        may_break_off=True,
     )
-    yield from workers(delayed(task)() for task in tasks)
 
 
 def by_test(at_each_size: Sequence[Mapping[Hypothesis, Floats]]) -> PValues:

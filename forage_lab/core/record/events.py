@@ -1,6 +1,5 @@
 """Events, and reading them back from `events.jsonl`. Reading never alters the file."""
 
-import contextlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,9 +38,11 @@ def event(type: str, t: float, **fields: Any) -> Event:
 def encode(event: Event) -> bytes:
     if event["type"] in ("prediction", "search_start"):
         # Most of a log is their numbers, which this writes in half the time.
-        with contextlib.suppress(ValueError):
+        try:
             if b"NaN" not in (line := to_json(event)) and b"Infinity" not in line:
                 return line + b"\n"
+        except ValueError:
+            pass
     return _ENCODER.encode(event).encode() + b"\n"
 
 

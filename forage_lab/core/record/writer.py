@@ -29,7 +29,7 @@ class Recorder:
         """Open an existing session. Simulations skip waiting for the disk: `durable=False`."""
         self.header = read_header(folder)
         self.rescue_cause: str | None = None
-        self.is_live = True  # Otherwise, predictions reach the file with the next other event.
+        self.is_live = True  # Otherwise, events may wait for the next `sync` to reach the file.
         self._rescue_folder = rescue_folder(folder, self.header)
         self._first_folder, self._durable = folder, durable
         self._last_t = 0.0
@@ -56,10 +56,11 @@ class Recorder:
 
     def append(self, event: Event) -> None:
         self._last_t = event["t"]
-        self._write(encode(event), at_once=self.is_live or event["type"] != "prediction")
+        self._write(encode(event))
 
     def sync(self) -> None:
         try:
+            self._file.flush()
             # Writes to a deleted file succeed in silence, so look for it by name.
             if not os.path.samestat(os.fstat(self._file.fileno()), self._log_path.stat()):
                 raise FileNotFoundError(0, "the log was replaced")
@@ -96,11 +97,11 @@ class Recorder:
         (folder / INBOX).mkdir(exist_ok=True)
         self._file = self._log_path.open("ab")
 
-    def _write(self, line: bytes, *, at_once: bool = True) -> None:
+    def _write(self, line: bytes) -> None:
         self._written += line
         try:
             self._file.write(line)
-            if at_once:
+            if self.is_live:
                 self._file.flush()
         except OSError as error:
             self.rescue(error)

@@ -36,12 +36,7 @@ class TLSimulator:
             partial(self._batch, sizes, trends, count, number)
             for number, count in enumerate(counts, 1)
         ]
-        p, sessions = [], []
-        progress(0, studies)
-        for batch_p, batch_sessions in in_parallel(tasks, self.jobs):
-            p.append(batch_p)
-            sessions.append(batch_sessions)
-            progress(sum(counts[: len(p)]), studies)
+        p, sessions = zip(*in_parallel(tasks, self.jobs, studies, progress), strict=True)
         by_group = dict(zip(self.protocol.groups, np.concatenate(sessions, axis=-1), strict=True))
         note = "A trend counts only in the direction that the optimal policy predicts."
         notes = [note] if any(trends.values()) else []

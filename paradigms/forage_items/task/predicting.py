@@ -1,16 +1,18 @@
 """The live predictions of when a search will end: the ideal observer's, and the forecast."""
 
 import math
-from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from forage_items.observer import Environment
 from forage_lab.core.record import Event, event
-from forage_lab.model import Cues, Forecaster
-from forage_lab.model.probability import Floats
+from forage_lab.model import Cues, Forecaster, ItemSearchObserver
 from forage_lab.model.steps_ahead import StepsAhead
 
 NO_OBSERVER = "the ideal observer does not apply"
+_PAGE = 32  # Steps whose beliefs are computed together.
 
 
 class Predictor:
@@ -34,54 +36,56 @@ class Predictor:
     def see_finds(self, found: int, last_find: float) -> None:
         self._found, self.last_find = found, last_find
         self.stop_time: float | None = None  # The observer's wait after the last find.
-        self._optimal_stop: float | None = None
+        self.predicted_stop: float | None = None  # The same moment, in seconds from onset.
+        optimal_stop = None
         if environment := self._environment:
             wait = float(environment.observer.stop_time(found, last_find, self._rate))
-            self.stop_time = None if math.isnan(wait) else wait
+            if not math.isnan(wait):
+                self.stop_time, self.predicted_stop = wait, round(last_find + wait, 6)
             if environment.is_whole_block:
                 leave = float(environment.policy.leave_time(found, last_find))
-                self._optimal_stop = None if math.isinf(leave) else round(leave, 6)
+                optimal_stop = None if math.isinf(leave) else round(leave, 6)
+        self._stops = {
+            "rate": round(self._rate, 8),
+            "stop_time": self.stop_time,
+            "predicted_stop": self.predicted_stop,
+            "optimal_stop": optimal_stop,
+        }
         self.cues = Cues(found, last_find, self.stop_time, self._levels)
         self._forecast = self._forecaster.forecast(self.cues)
-        self._ahead = StepsAhead(self._fields_at, self._step_s)
-
-    @property
-    def predicted_stop(self) -> float | None:
-        """The seconds from onset at which the observer leaves, if it finds nothing more."""
-        return None if self.stop_time is None else round(self.last_find + self.stop_time, 6)
+        self._time_left = StepsAhead(
+            lambda elapsed: self._forecast.time_left_fields(elapsed - last_find), self._step_s
+        )
 
     def prediction(self, trial: int, onset: float, step: int) -> Event:
-        fields = self._ahead.at(step)
-        return event("prediction", onset + step * self._step_s, trial=trial) | fields
+        elapsed, found = step * self._step_s, self._found
+        made = event(
+            "prediction", onset + elapsed, trial=trial, elapsed=round(elapsed, 6), found=found
+        )
+        if self._environment:
+            page, place = divmod(step, _PAGE)
+            made |= _beliefs(self._environment.observer, found, self._step_s, page)[place]
+            made |= self._stops
+        made |= self._time_left.at(step)
+        return made
 
     def final_fields(self) -> dict[str, Any]:
         """What `search_end` keeps of the predictions made at the last find."""
         ideal = {"rate": round(self._rate, 8), "stop_time": self.stop_time}
         return (ideal if self._environment else {}) | self._forecast.wait_fields()
 
-    def _fields_at(self, elapsed: Floats) -> Iterator[dict[str, Any]]:
-        forecasts = self._forecast.time_left_fields(waited=elapsed - self.last_find)
-        steps = zip(elapsed.round(6).tolist(), self._beliefs_at(elapsed), forecasts, strict=True)
-        for seconds, beliefs, forecast in steps:
-            yield {"elapsed": seconds, "found": self._found, **beliefs, **forecast}
 
-    def _beliefs_at(self, elapsed: Floats) -> Iterable[dict[str, Any]]:
-        if self._environment is None:
-            return [{}] * len(elapsed)
-        observer, rate, stop = self._environment.observer, round(self._rate, 8), self.predicted_stop
-        posteriors = observer.posterior(self._found, elapsed)
-        values = observer.value_of(posteriors, self._found).round(8).tolist()
-        return (
-            {
-                "posterior": posterior,
-                "potential_value": value,
-                "rate": rate,
-                "stop_time": self.stop_time,
-                "predicted_stop": stop,
-                "optimal_stop": self._optimal_stop,
-            }
-            for posterior, value in zip(posteriors.round(8).tolist(), values, strict=True)
-        )
+@lru_cache(maxsize=256)
+def _beliefs(
+    observer: ItemSearchObserver, found: int, step_s: float, page: int
+) -> list[dict[str, Any]]:
+    """They depend only on the number of finds and the time, so most recur from trial to trial."""
+    posteriors = observer.posterior(found, (page * _PAGE + np.arange(_PAGE)) * step_s)
+    values = observer.value_of(posteriors, found).round(8).tolist()
+    return [
+        {"posterior": posterior, "potential_value": value}
+        for posterior, value in zip(posteriors.round(8).tolist(), values, strict=True)
+    ]
 
 
 def describe_prediction(prediction: Event) -> str:

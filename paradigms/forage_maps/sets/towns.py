@@ -26,7 +26,7 @@ from forage_lab.core.outputs import (
     remove_empty_folders,
 )
 from forage_lab.core.progress import Progress
-from forage_lab.core.workers import end_with
+from forage_lab.core.workers import core_count, start_workers
 from forage_maps.sets.contact_sheet import write_contact_sheet
 from forage_maps.sets.examples import EXAMPLE_PX
 from forage_maps.sets.imagery import write_imagery
@@ -176,17 +176,13 @@ def _is_drawn(path: Path) -> bool:
 
 
 def _run(jobs: dict[Path, _Job], maps: int, progress: Progress | None) -> None:
-    from joblib.externals import loky  # Slow to import, and a cache hit does without.
-
     missing = [path for path in jobs if not _is_drawn(path)]
     done = maps - sum(path.suffix == ".zip" for path in missing)
     report = progress or (lambda _done, _total: None)
     report(done, maps)
     if not missing:
         return
-    workers = loky.ProcessPoolExecutor(
-        min(loky.cpu_count(), MAX_WORKERS), initializer=end_with, initargs=(os.getpid(),)
-    )
+    workers = start_workers(min(core_count(), MAX_WORKERS))
     try:
         futures = {workers.submit(_draw_once, path, *jobs[path]): path for path in missing}
         for future in as_completed(futures):

@@ -15,6 +15,7 @@ from forage_lab.core.record import read_session
 from forage_lab.runner.simulation import simulate
 from forage_lab.runner.stage import VirtualStage
 from forage_lab.study.folders import session_folders
+from tests.support.desktop import wait_for
 
 SHORT = ("practice_points=15", "goal_points=60")
 
@@ -90,3 +91,17 @@ def test_a_script_without_a_main_guard_is_run_only_once(tmp_path):
     )
     ran = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert ran.stdout.split() == ["begun", "2"]
+
+
+def test_ctrl_c_does_not_wait_for_tasks_that_may_break_off(eager_workers, tmp_path):
+    parent, begun = os.getpid(), tmp_path / "begun"
+
+    def task():
+        if os.getpid() != parent:
+            begun.touch()
+            time.sleep(3600)
+        wait_for(begun.exists, "the worker's task")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        workers.share_out([task] * 4, 2, lambda done, total: None, may_break_off=True)
