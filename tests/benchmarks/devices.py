@@ -48,15 +48,15 @@ def play(study, devices, clicks, trials):
 def gaze_lags(study, jumps):
     """Jump and click at once. Returns the seconds from each click to the jump of gaze.
 
-    That is taken to lie midway between the samples on either side. The mouse-driven tracker's own
-    delay in hearing of the movement is included.
+    That is taken to lie midway between the samples on either side. The button is released at once,
+    because the mouse-driven tracker keeps gaze still while one is held.
     """
 
     def jump_about(run):
         field = (start := run.advance_to_search())["field"]
         for jump in range(jumps):
             x, y = field["left"] + 50 + 5 * jump, field["top"] + 50 + jump % 2 * 300
-            run.desktop.click(x, y)
+            run.desktop.click(x, y, hold=0)
             time.sleep(0.103)  # No multiple of the sampling interval.
         return start
 
