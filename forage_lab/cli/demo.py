@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from forage_lab.panel.state import PanelState
     from forage_lab.study.enrolment import Enrolment
 
-UNSEEN_SPEED = 10.0  # On a virtual screen nobody is watching, so the clock can run fast.
+UNSEEN_SPEED = 50.0  # On a virtual screen nobody is watching, so the clock can run fast.
 
 Watch = Annotated[bool, typer.Option("--watch", help="Watch a simulated participant.")]
 
