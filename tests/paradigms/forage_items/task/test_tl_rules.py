@@ -150,9 +150,10 @@ def test_a_pause_waits_for_the_end_of_the_trial(tmp_path):
     assert any(isinstance(s, Text) and s.text == "Paused" for v in stage.scenes for s in v.shapes)
 
 
-def test_45_ideal_participants_show_the_papers_crossover(tmp_path):
+@pytest.mark.parametrize("people", [3, pytest.param(45, marks=pytest.mark.long)])
+def test_ideal_participants_show_the_papers_crossover(tmp_path, people):
     waits = {}
-    for folder in simulate(load_protocol("tl-search"), tmp_path, 45, "ideal", seed=1):
+    for folder in simulate(load_protocol("tl-search"), tmp_path, people, "ideal", seed=1):
         for trial in read_trials(read_session(folder, predictions=False)):
             if not trial.exclusion:
                 waits.setdefault((trial.found, trial.condition), []).append(trial.giving_up_time)
