@@ -1,11 +1,13 @@
 """Numbers and lists as a results section writes them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Protocol
 
 MISSING = "–"
+_ROUNDING_ERROR = 1e-12
 
 
 class Limits(Protocol):
@@ -22,7 +24,9 @@ def number(value: float, spec: str = "") -> str:
         return MISSING
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    spec = spec or (",.0f" if abs(value) >= 99.95 or value == 0 else "#.3g")
+    if not spec:
+        value = 0 if abs(value) < _ROUNDING_ERROR else value
+        spec = ",.0f" if abs(value) >= 99.95 or value == 0 else "#.3g"
     return format(value, spec).replace("-", "−")
 
 
@@ -76,9 +80,15 @@ def first_few(words: Iterable[object], most: int) -> str:
 
 
 def named_conditions(names: Iterable[object]) -> str:
-    """Such as "condition 25" or "conditions 25 and 75"."""
-    items = list(names)
+    """Such as "condition 25" or "conditions “short” and “long”"."""
+    items = list(map(named_level, names))
     return f"{'conditions' if len(items) > 1 else 'condition'} {listed(items)}"
+
+
+def named_level(level: object) -> str:
+    """A factor's level in a sentence. A word is quoted, since it may be any word."""
+    name = str(level).replace("_", " ")
+    return name if re.fullmatch(r"-?[\d.]+", name) else f"“{name}”"
 
 
 def tallied(reasons: Iterable[str]) -> str:

@@ -15,8 +15,8 @@ STATISTICS = (
     "Each measure was summarised for each participant in each cell of the design. ANOVAs used Type "
     "III sums of squares, and left out any participant with an empty cell. An effect within "
     "participants was called significant only if it remained so with the Greenhouse–Geisser "
-    "correction, which fractional degrees of freedom include. Tests were two-sided with α = .05, "
-    "and were not corrected for their number. Intervals are 95% confidence intervals."
+    "correction, and the text gives the corrected degrees of freedom and p. Tests were two-sided "
+    "with α = .05, and were not corrected for their number. Intervals are 95% confidence intervals."
 )
 
 

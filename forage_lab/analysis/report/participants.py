@@ -31,7 +31,9 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
                 f"The analyses use {len(analysed)} of {counted(len(people), 'session')}. {rest}",
                 Rank.CAUTION,
             ),
-            Table("flow", "Participant flow", _flow(people, people["exclusion"], "Sessions")),
+            Table(
+                "flow", "Participant flow", _flow(cohort, people, people["exclusion"], "Sessions")
+            ),
         )
         if reasons:
             who = excluded[["participant", "session", "condition", "exclusion"]]
@@ -41,7 +43,7 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     trials = cohort.trials.merge(analysed[keys], on=keys)
     if len(trials):
         own_reason = trials["exclusion"].str.split(";").str[0].where(~trials["usable"], "")
-        flow = _flow(trials, own_reason, "Trials")
+        flow = _flow(cohort, trials, own_reason, "Trials")
         note = "Each trial is counted under the first reason that applies to it."
         section.add(Table("trial_flow", "Trials of the analysed participants", flow, note))
     if len(answers := _demographics(analysed)):
@@ -49,16 +51,20 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     yield section
 
 
-def _flow(rows: pd.DataFrame, reasons: pd.Series, what: str) -> pd.DataFrame:
+def _flow(cohort: Cohort, rows: pd.DataFrame, reasons: pd.Series, what: str) -> pd.DataFrame:
     steps = {"Recorded": rows}
     steps |= {f"Excluded: {why}": rows[reasons == why] for why in reasons.unique() if why}
     steps["Analysed"] = rows[reasons == ""]
-    conditions = sorted(rows["condition"].unique())
+    present = sorted(rows["condition"].unique())  # A session's may be an order of conditions.
+    conditions = [name for name in dict.fromkeys([*cohort.conditions, *present]) if name in present]
+    if len(conditions) == 1:
+        conditions = []
     counts = [
         [step, *((part["condition"] == name).sum() for name in conditions), len(part)]
         for step, part in steps.items()
     ]
-    return pd.DataFrame(counts, columns=[what, *(f"Condition {c}" for c in conditions), "All"])
+    headings = (f"Condition {name.replace('/', ', ')}" for name in conditions)
+    return pd.DataFrame(counts, columns=[what, *headings, "All"])
 
 
 def _demographics(sessions: pd.DataFrame) -> pd.DataFrame:

@@ -53,7 +53,8 @@ def _fill_errors(section: Section, cohort: Cohort) -> None:
     else:
         rates = [compare(ERRORS, trials.assign(error_rate=100.0 * ~trials["correct"]), factors)]
         meaning = "The share of trials that were not wholly correct."
-    section.add(Plot("errors", "Error rates", f"{meaning} {MARKS}", draw_comparisons(rates)[0]))
+    figure, _ = draw_comparisons(rates, one_scale=True)
+    section.add(Plot("errors", "Error rates", f"{meaning} {MARKS}", figure))
     for rate in rates:
         add_comparison(section, rate)
 
@@ -99,6 +100,8 @@ def _fill_detection(section: Section, cohort: Cohort) -> None:
         "d′ and c are those of the equal-variance model, with ½ added to each count (Hautus, "
         '1995). A higher c is a greater reluctance to answer "present".'
     )
+    if not needs.answers_by_key(cohort):
+        text += " That answer is taken to be given on any trial on which an item was marked."
     if any(_common_size(counts[of]) for of in _COUNTS.values()):
         text += (
             " The cells differ in their numbers of trials, which alone would make these values "

@@ -1,7 +1,7 @@
 """One measure across the design's factors: its means, its ANOVA, and what they show in words."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -14,7 +14,7 @@ from forage_lab.analysis.dataset import Factor
 from forage_lab.analysis.search.design import by_cell, crossed, label, names
 from forage_lab.analysis.search.measures import Summary
 from forage_lab.analysis.statistics.factorial import F_FORMATS, Contrast, Factorial, FTest
-from forage_lab.analysis.wording import capitalised, fraction, listed, number, p_clause
+from forage_lab.analysis.wording import capitalised, listed, named_level, number
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,24 @@ class Measure:
     def in_unit(self, heading: str) -> str:
         return f"{heading} ({self.unit})" if self.unit else heading
 
-    def amounts(self, *values: float) -> str:
+    @property
+    def unit_of_change(self) -> str:
+        return "percentage points" if self.unit == "%" else self.unit
+
+    def amount(self, value: float) -> str:
         if self.unit == "%":
-            return listed(f"{number(value, 'z.1f')}%" for value in values)
-        if self.unit == "°":
-            return listed(f"{number(value)}°" for value in values)
-        return f"{listed(number(value) for value in values)} {self.unit}".strip()
+            return f"{number(value, 'z.1f')}%"
+        return f"{number(value)} {self.unit}".strip().replace(" °", "°")
+
+    def by_level(self, factor: Factor, values: Mapping[str, float]) -> str:
+        """Such as "2.10 s for set size 10 and 3.40 s for 20"."""
+        first, *others = map(named_level, values)
+        places = zip(values.values(), [f"{label(factor)} {first}", *others], strict=True)
+        return listed(f"{self.amount(value)} for {level}" for value, level in places)
 
     def change(self, contrast: Contrast, per: str = "") -> str:
         """Such as "1.20 s, 95% CI [0.80, 1.60]"."""
-        unit, spec = ("percentage points", "z.1f") if self.unit == "%" else (self.unit, "")
+        unit, spec = self.unit_of_change, "z.1f" if self.unit == "%" and not per else ""
         value, low, high = (number(x, spec) for x in (contrast.value, contrast.low, contrast.high))
         amount = " ".join(filter(None, [value, unit, per])).replace(" °", "°")
         return f"{amount}, 95% CI [{low}, {high}]"
@@ -183,14 +191,6 @@ def contrast_row(contrast: Contrast, heading: str) -> dict[str, float]:
     return interval | {"t": contrast.t, "df": contrast.df, "p": contrast.p}
 
 
-def describe_test(test: FTest) -> str:
-    """With the Greenhouse–Geisser correction wherever it applies, and the interval of ηp²."""
-    df1, df2 = (f"{round(df * test.epsilon, 2):g}" for df in (test.df1, test.df2))
-    p = test.p if np.isnan(test.p_corrected) else test.p_corrected
-    size, low, high = map(fraction, (test.partial_eta_squared, *test.effect_size_interval))
-    return f"F({df1}, {df2}) = {test.f:,.2f}, {p_clause(p)}, ηp² = {size} [{low}, {high}]"
-
-
 def _named(factor: Factor) -> str:
     """A study's own name for a factor is quoted, since it may be any word."""
     ours = factor.name.startswith("_") or factor.name in ("condition", "session")
@@ -207,9 +207,9 @@ def _trends(comparison: Comparison) -> dict[str, Contrast]:
 
 
 def _trends_table(name: str, measure: Measure, trends: dict[str, Contrast]) -> Table:
+    heading = replace(measure, unit=measure.unit_of_change).in_unit("Slope")
     rows = (
-        {"Factor": capitalised(factor.replace("_", " ").strip())}
-        | contrast_row(slope, measure.in_unit("Slope"))
+        {"Factor": capitalised(factor.replace("_", " ").strip())} | contrast_row(slope, heading)
         for factor, slope in trends.items()
     )
     note = "A slope is the change per unit of the factor, with its levels at their real spacing."
@@ -224,15 +224,12 @@ def _describe_means(comparison: Comparison) -> list[str]:
     """Where there is no test."""
     measure, means = comparison.measure, comparison.means
     if not comparison.factors:
-        mean = measure.amounts(*means["mean"])
+        mean = measure.amount(means["mean"].item())
         return [f"{_subject(measure)} averaged {mean}{comparison.interval}."]
     sentences = []
     for factor in comparison.factors:
         own = means.groupby(factor.name)["mean"].mean().reindex(factor.levels).dropna()
-        sentences.append(
-            f"{_subject(measure)} was {measure.amounts(*own)} where {_named(factor)} was "
-            f"{listed(own.index)}."
-        )
+        sentences.append(f"{_subject(measure)} was {measure.by_level(factor, own.to_dict())}.")
     return sentences
 
 
@@ -241,13 +238,14 @@ def _describe_effects(comparison: Comparison, trends: dict[str, Contrast]) -> It
     for factor in model.factors:
         test = model.test(factor)
         verb = "depended" if test.significant else "did not depend significantly"
+        means = dict(zip(factor.levels, model.marginal_means(factor), strict=True))
         text = (
-            f"{_subject(measure)} {verb} on {_named(factor)}, {describe_test(test)}. It was "
-            f"{measure.amounts(*model.marginal_means(factor))} where {_named(factor)} was "
-            f"{listed(factor.levels)}"
+            f"{_subject(measure)} {verb} on {_named(factor)}, {test}. It was "
+            f"{measure.by_level(factor, means)}"
         )
         if factor.name in trends:
-            text += f", a slope of {measure.change(trends[factor.name], 'per unit')}"
+            slope = measure.change(trends[factor.name], f"per unit of {label(factor)}")
+            text += f", a slope of {slope}"
         elif len(factor.levels) == 2:
             text += f", a difference of {measure.change(model.contrast({factor.name: [-1, 1]}))}"
         yield f"{text}."
@@ -256,4 +254,4 @@ def _describe_effects(comparison: Comparison, trends: dict[str, Contrast]) -> It
             test, (first, *others) = model.test(*effect), map(_named, effect)
             verb = "depended" if test.significant else "did not depend significantly"
             on = others[0] if size == 2 else f"the combination of {listed(others)}"
-            yield f"The effect of {first} on {measure.name} {verb} on {on}, {describe_test(test)}."
+            yield f"The effect of {first} on {measure.name} {verb} on {on}, {test}."

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,14 +25,20 @@ MARKS = (
     "Faint marks are participants. Solid marks are their mean, with its 95% confidence interval."
 )
 _MOST_ACROSS = 3
+_LETTERS_PER_INCH = 12
 _FAR_OUT = 6  # Interquartile ranges above the upper quartile.
 
 
 def draw_comparisons(
-    comparisons: Sequence[Comparison], further: Sequence[str] = (), *, zero_line: bool = False
+    comparisons: Sequence[Comparison],
+    further: Sequence[str] = (),
+    *,
+    zero_line: bool = False,
+    one_scale: bool = False,
 ) -> tuple[Figure, list[Axes]]:
     """A panel for each measure, or for each level of its third factor, on a shared axis.
 
+    With `one_scale`, the measures share their axis too.
     Returns the figure, and an empty panel for each of the `further` titles.
     """
     layouts = [(one, _roles(one.factors)) for one in comparisons if len(one.people)]
@@ -43,7 +48,7 @@ def draw_comparisons(
     down = math.ceil(count / across)
     width = ONE_COLUMN * 1.25 if count == 1 else TWO_COLUMNS
     figure, axes = new_figure(down, across, width=width, height=2.7 * down)
-    free, titles = iter(axes), []
+    free, titles, from_zero = iter(axes), [], []
     for comparison, roles in layouts:
         parts = {"": (comparison.people, comparison.means)}
         if len(roles) > 2:
@@ -57,22 +62,26 @@ def draw_comparisons(
             }
         panels = [next(free) for _ in parts]
         for panel, (title, (people, means)) in zip(panels, parts.items(), strict=True):
-            if panel is not panels[0]:
-                panel.sharey(panels[0])
+            if panel is not (first := axes[0] if one_scale else panels[0]):
+                panel.sharey(first)
             _draw_cells(panel, people, means, comparison.measure.column, roles[:2])
+            _slant_crowded_ticks(panel, width / across)
             panel.set_ylabel(comparison.measure.heading)
             if zero_line:
                 panel.axhline(0, color=GREY, linewidth=0.8, linestyle=":")
             titles.append(title)
         if comparison.people[comparison.measure.column].min() >= 0 and not zero_line:
-            top = panels[0].get_ylim()[1]
-            panels[0].set_ylim(-0.02 * top, 1.04 * top)
+            from_zero.append(panels[0])
+    for panel in from_zero:  # Last, since a fixed limit would hide a later measure on that axis.
+        top = panel.get_ylim()[1]
+        panel.set_ylim(-0.02 * top, 1.04 * top)
     spare = [next(free) for _ in further]
     for unused in free:
         unused.remove()
     if count > 1:
         title_panels(axes[:count], [*titles, *further])
-    if any(len(tick.get_text()) > 12 for panel in axes for tick in panel.get_xticklabels()):
+    ticks = (tick for panel in axes for tick in panel.get_xticklabels())
+    if any(tick.get_rotation() and len(tick.get_text()) > 12 for tick in ticks):
         figure.set_figheight(figure.get_figheight() + 0.5)
     return figure, spare
 
@@ -91,7 +100,7 @@ def add_legend(panel: Axes, title: str = "Condition") -> None:
         panel.legend(handles, labels, title=title, fontsize=7, title_fontsize=7)
 
 
-def readable_limit(times: pd.Series, at_least: float = 0) -> tuple[float, str]:
+def readable_limit(times: pd.Series, at_least: float = 0, unit: str = "s") -> tuple[float, str]:
     """An axis's upper limit that far outliers do not stretch, and a caption's note on them."""
     lower, upper = times.quantile([0.25, 0.75])
     beyond = times > max(upper + _FAR_OUT * (upper - lower), 2 * upper, at_least)
@@ -100,7 +109,7 @@ def readable_limit(times: pd.Series, at_least: float = 0) -> tuple[float, str]:
         return limit, ""
     return limit, (
         f" The axis leaves out {counted(int(beyond.sum()), 'trial')} of up to "
-        f"{number(times.max())} s, which the analyses include."
+        f"{number(times.max())} {unit}, which the analyses include."
     )
 
 
@@ -112,6 +121,13 @@ def short(name: str) -> str:
 def _roles(factors: Sequence[Factor]) -> list[Factor]:
     """The factor of the horizontal axis, then that of the lines, then that of the panels."""
     return sorted(factors, key=lambda f: (-len(f.levels), not f.numeric, not f.within))
+
+
+def _slant_crowded_ticks(panel: Axes, inches: float) -> None:
+    ticks = panel.get_xticklabels()
+    if len(ticks) * max(len(tick.get_text()) for tick in ticks) > _LETTERS_PER_INCH * inches:
+        for tick in ticks:
+            tick.set(rotation=35, horizontalalignment="right")
 
 
 def _draw_cells(
@@ -142,9 +158,7 @@ def _draw_cells(
             markersize=5,
             **style,
         )
-    ticks = [short(level) for level in places]
-    slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if sum(map(len, ticks)) > 26 else {}
-    panel.set_xticks(list(places.values()), ticks, **slanted)
+    panel.set_xticks(list(places.values()), [short(level) for level in places])
     panel.set_xlim(min(places.values()) - step / 2, max(places.values()) + step / 2)
     panel.set_xlabel(capitalised(label(across)))
     add_legend(panel, capitalised(label(lines)))

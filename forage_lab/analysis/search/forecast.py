@@ -57,9 +57,13 @@ def _fill(section: Section, cohort: Cohort) -> None:
         note = (
             "Bias is the mean of observed minus predicted time, so it is positive if people stayed "
             "longer. The continuous ranked probability score (CRPS) judges a whole distribution, "
-            "and lower is better; for an observer, which gives one time, it is the mean absolute "
-            "error. Predictions made after the fact use the whole session."
+            "and lower is better."
         )
+        if len(table) > len(_DISTRIBUTIONS):
+            note += (
+                " For an observer, which gives one time, it is the mean absolute error. Any "
+                "prediction made after the fact uses the whole session."
+            )
         formats: dict[str, Any] = dict.fromkeys([ERROR, BIAS, CRPS], "z.2f")
         formats |= {"r": fraction, COVERAGE: ".0%"}
         section.add(
@@ -68,7 +72,7 @@ def _fill(section: Section, cohort: Cohort) -> None:
                 f"The personal forecast is of {_TIMES[target]}. It is a Bayesian regression that "
                 "starts from a population prior and learns from the participant's earlier trials "
                 "alone. It says when this person will leave, where an ideal observer says when "
-                "they should, so its accuracy is no evidence for either paper's model. The running "
+                "they should, so its accuracy is no evidence for a model of why. The running "
                 "median is that of the participant's earlier times in the same condition and, "
                 "where find times are known, with as many finds. All are scored on the analysed "
                 "trials that every one of them predicts, which leaves out a session's first trial."

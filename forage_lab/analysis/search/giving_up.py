@@ -40,8 +40,9 @@ def _fill(section: Section, cohort: Cohort) -> None:
     points = draw_points(panel, cohort, OBSERVED)
     label_by_finds(panel)
     caption = (
-        f"The giving-up time runs from the last find, or from onset, to leaving. {MARKS} By number "
-        f"found: {points[0].lower()}{points[1:]}"
+        "The giving-up time runs from the last find, or from onset, to leaving. Only searches that "
+        f"the participant chose to leave have one. {MARKS} By number found: "
+        f"{points[0].lower()}{points[1:]}"
     )
     section.add(Plot("giving-up-times", "Giving-up times", caption, figure))
     add_comparison(section, times)
@@ -156,8 +157,9 @@ def _describe_interaction(result: HazardResult, anova: FTest | None) -> str:
     )
     if hazard.significant:
         text += (
-            f" After a find, participants stayed relatively longest in condition "
-            f"{effects.idxmin()} and left most readily in condition {effects.idxmax()}."
+            f" After a find, participants stayed relatively longest in "
+            f"{named_conditions([effects.idxmin()])} and left most readily in "
+            f"{named_conditions([effects.idxmax()])}."
         )
     if anova is None:
         return text

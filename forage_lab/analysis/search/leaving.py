@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from forage_lab.analysis.blocks import CannotRun, Plot, Section, Skipped, Table
+from forage_lab.analysis.blocks import CannotRun, Paragraph, Plot, Section, Skipped, Table
 from forage_lab.analysis.dataset import Cohort, Factor
 from forage_lab.analysis.search import needs
 from forage_lab.analysis.search.comparison import (
@@ -14,7 +14,7 @@ from forage_lab.analysis.search.comparison import (
     means_table,
     with_headings,
 )
-from forage_lab.analysis.search.design import by_cell, design_factors, label
+from forage_lab.analysis.search.design import by_cell, design_factors, label, not_ended_by
 from forage_lab.analysis.search.drawing import MARKS, add_legend, draw_comparisons, readable_limit
 from forage_lab.analysis.search.measures import by_condition
 from forage_lab.analysis.style import condition_styles
@@ -47,6 +47,12 @@ def _fill(section: Section, cohort: Cohort) -> None:
         f"Time from the start of a search to its end. {MARKS} The last panel has the share of "
         f"searches that had ended by each time.{beyond}"
     )
+    if cut_short := len(trials) - len(not_ended_by(trials, "deadline", "false_alarm")):
+        text = (
+            f"A deadline or a false alarm ended {cut_short:,} of these {len(trials):,} searches. "
+            "They count at the length that they had reached."
+        )
+        section.add(Paragraph(text))
     section.add(Plot("leaving-times", capitalised(measure.name), caption, figure))
     add_comparison(section, times, main=True, means=_means(times, trials))
     if remedy := needs.remedy(cohort, [_FACTORS]):

@@ -39,8 +39,8 @@ def _fill(section: Section, cohort: Cohort) -> None:
     usual = compare(RATE, trials, [], average).means["mean"].item()
     text = (
         f"At the last find before leaving, targets were coming at "
-        f"{CURRENT.amounts(usual + overall.means['mean'].item())}, against an average of "
-        f"{CURRENT.amounts(usual)} over search and travel."
+        f"{CURRENT.amount(usual + overall.means['mean'].item())}, against an average of "
+        f"{CURRENT.amount(usual)} over search and travel."
     )
     if not overall.is_of_one_person:
         with section.attempt("The test of the rate before leaving"):

@@ -47,7 +47,8 @@ def _fill(section: Section, cohort: Cohort) -> None:
         )
         if not middles.equals(contrast):
             caption += " Targets are divided into quarters by it, each shown at its median."
-    section.add(Plot("misses", "Missed targets", caption, draw_comparisons(comparisons)[0]))
+    figure, _ = draw_comparisons(comparisons, one_scale=True)
+    section.add(Plot("misses", "Missed targets", caption, figure))
     for comparison in comparisons:
         by_class = comparison.measure == BY_CLASS
         add_comparison(section, comparison, Rank.QUESTION if by_class else Rank.RESULT)

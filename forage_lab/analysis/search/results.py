@@ -64,10 +64,11 @@ def run(analysis: needs.Analysis, cohort: Cohort) -> Section:
 
 
 def _in_order(cohort: Cohort) -> list[needs.Analysis]:
-    """A task of present or absent asks first about errors, unless it varies the set size."""
+    """A task of present or absent asks first about errors, or about time if set size varies."""
     if not needs.answers_by_key(cohort):
         return list(ANALYSES)
-    first = () if slopes.SET_SIZES.is_met(cohort) else _ANSWERS
+    times = (slopes.ANALYSIS, leaving.ANALYSIS) if slopes.SET_SIZES.is_met(cohort) else ()
+    first = (*times, *_ANSWERS)
     # Its finds are only its right answers over again.
     skipped = (*first, rates.ANALYSIS) if cohort.protocol else first
     return [*first, *(analysis for analysis in ANALYSES if analysis not in skipped)]

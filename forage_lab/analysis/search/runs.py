@@ -9,7 +9,7 @@ from forage_lab.analysis.search.comparison import Comparison, Measure, add_compa
 from forage_lab.analysis.search.design import TRIAL, design_factors, label
 from forage_lab.analysis.search.drawing import MARKS, draw_comparisons
 from forage_lab.analysis.search.measures import ratio
-from forage_lab.analysis.wording import listed, number
+from forage_lab.analysis.wording import listed, named_level, number
 
 RUNS = Measure("runs", "the number of runs per search")
 SWITCHES = Measure("switches", "the switch rate minus chance", "%")
@@ -51,9 +51,8 @@ def _against_chance(switches: Comparison) -> str:
         clause += " chance"
         if margin > 0:
             clause += f" (95% CI ± {number(margin, '.1f')})"
-        clauses.append(
-            " where ".join([clause, *(f"{label(f)} was {cell[f.name]}" for f in switches.factors)])
-        )
+        levels = (f"{label(f)} {named_level(cell[f.name])}" for f in switches.factors)
+        clauses.append(" for ".join([clause, *levels]))
     return f"The rate of switching between classes was {listed(clauses)}."
 
 

@@ -97,7 +97,7 @@ def _fill(section: Section, cohort: Cohort) -> None:
     rates = compare(MISSED, both, [_SOURCE], _per_first_find("misses"))
     overall = compare(EXCESS, pairs, [], _per_first_find("excess"))
     excess = compare(EXCESS, pairs, factors, _per_first_find("excess"))
-    baseline, observed = map(MISSED.amounts, rates.means["mean"])
+    baseline, observed = map(MISSED.amount, rates.means["mean"])
     text = (
         f"After finding one of two targets, participants missed the other on {observed} of trials, "
         f"against {baseline} expected from how often such targets were missed alone."
@@ -109,6 +109,7 @@ def _fill(section: Section, cohort: Cohort) -> None:
             text += f" The difference of {EXCESS.change(test)}, was {verdict}, {test}."
     rank = Rank.QUESTION if several_classes else Rank.RESULT
     figure, _ = draw_comparisons([rates, excess], zero_line=True)
+    caption = f"{MARKS} With few trials, a participant's estimate can lie outside 0 to 100%."
     section.add(
         Finding(text, rank),
         Paragraph(
@@ -121,7 +122,7 @@ def _fill(section: Section, cohort: Cohort) -> None:
             "first find changes counts as an effect, including the time that it takes to click "
             "and a decision to search for longer."
         ),
-        Plot("second-targets", "Misses of a second target", MARKS, figure),
+        Plot("second-targets", "Misses of a second target", caption, figure),
     )
     add_comparison(section, rates, None)
     add_comparison(section, excess, rank if excess.factors else None)

@@ -59,7 +59,8 @@ def _fill(section: Section, cohort: Cohort) -> None:
         Finding(_describe(lines), Rank.QUESTION),
         Plot("slopes", "Response time against set size, and its slopes", caption, figure),
     )
-    add_comparison(section, slopes, Rank.QUESTION if others else Rank.RESULT, main=True)
+    # Alone, the effect of presence repeats the interaction in the ANOVA of response times.
+    add_comparison(section, slopes, Rank.QUESTION if others else Rank.DETAIL, main=True)
 
 
 def _describe(lines: pd.DataFrame) -> str:

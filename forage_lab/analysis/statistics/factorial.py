@@ -75,10 +75,11 @@ class FTest:
         return row if math.isnan(self.p_corrected) else row | {"p (GG)": self.p_corrected}
 
     def __str__(self) -> str:
-        text = f"F({self.df1}, {self.df2}) = {number(self.f, '.2f')}, {p_clause(self.p)}"
-        if self.p < ALPHA and not self.significant:
-            text += f" ({p_clause(self.p_corrected)} when corrected for sphericity)"
-        return f"{text}, ηp² = {fraction(self.partial_eta_squared)}"
+        """With the Greenhouse–Geisser correction wherever it applies, and the interval of ηp²."""
+        df1, df2 = (f"{round(df * self.epsilon, 2):g}" for df in (self.df1, self.df2))
+        f, p = number(self.f, ",.2f"), self.p if math.isnan(self.p_corrected) else self.p_corrected
+        size, low, high = map(fraction, (self.partial_eta_squared, *self.effect_size_interval))
+        return f"F({df1}, {df2}) = {f}, {p_clause(p)}, ηp² = {size} [{low}, {high}]"
 
 
 @dataclass(frozen=True)

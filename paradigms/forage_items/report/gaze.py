@@ -168,8 +168,8 @@ def _revisits(section: Section, cohort: Cohort) -> None:
     section.add(
         Finding(
             f"Revisits made up {_mean(observed)} of the inspections of distractors. Sampling "
-            f"without memory would give {REVISITS.amounts(*without.means['mean'])}, and perfect "
-            f"memory {REVISITS.amounts(*with_memory.means['mean'])}. The memory index, which is 0 "
+            f"without memory would give {REVISITS.amount(*without.means['mean'])}, and perfect "
+            f"memory {REVISITS.amount(*with_memory.means['mean'])}. The memory index, which is 0 "
             f"without memory and 1 with perfect memory, was {_mean(overall)}"
             f"{_against(overall, 0, section, 'against_no_memory')}."
         ),
@@ -309,7 +309,7 @@ def _observer(section: Section, cohort: Cohort) -> None:
 
 
 def _mean(overall: Comparison) -> str:
-    return overall.measure.amounts(*overall.means["mean"]) + overall.interval
+    return overall.measure.amount(*overall.means["mean"]) + overall.interval
 
 
 def _against(overall: Comparison, value: float, section: Section, name: str) -> str:

@@ -28,7 +28,8 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
         f"{describe_sample(cohort)} {task_text.design(protocol)}",
         f"{describe_apparatus(cohort)} {task_text.stimuli(protocol)}",
         task_text.procedure(protocol),
-        _analysis(protocol) + ("" if cohort.single_session else f" {_statistics(cohort)}"),
+        _analysis(protocol),
+        *([] if cohort.single_session else [_statistics(cohort)]),
         *_departures(protocol),
     ]
     yield Section("methods", "Methods", [*map(Paragraph, paragraphs)], {"text": paragraphs})
@@ -49,7 +50,7 @@ def _analysis(protocol: TLProtocol) -> str:
         f"Every {protocol.observer.step_s:g} s after the last find, they left if their expected "
         "rate Π had fallen below Γ."
     )
-    rate = ""
+    rate, has_done = "", protocol.response == "click" and protocol.may_leave
     if protocol.response == "click":
         rate = (
             "The long-run rate Γ was the number of targets found divided by the sum of search "
@@ -59,7 +60,7 @@ def _analysis(protocol: TLProtocol) -> str:
         f"Participants were excluded if they did not finish in {protocol.time_limit_min:g} "
         f"minutes, or had a false alarm on {limit} or more of trials. Practice trials{alarms} "
         "and trials that were broken off, interrupted or damaged were dropped. "
-        f"{disturbances(protocol.ignore_done_s)} {rate}{observer} The data were "
+        f"{disturbances(protocol.ignore_done_s if has_done else 0)} {rate}{observer} The data were "
         f"analysed with Forage Lab {__version__}."
     )
 

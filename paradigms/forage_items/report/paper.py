@@ -51,6 +51,10 @@ def applies(cohort: Cohort) -> bool:
     return is_papers_design(tl_protocol(cohort))
 
 
+def figure_title(cohort: Cohort, title: str, number: int) -> str:
+    return f"{title} (the paper's Figure {number})" if applies(cohort) else title
+
+
 def has_papers_conditions(cohort: Cohort) -> bool:
     """Whether the paper's comparisons of its 25, 50 and 75% conditions apply to this cohort."""
     ours, theirs = tl_protocol(cohort), papers_protocol()

@@ -6,7 +6,7 @@ from scipy import special
 
 from forage_items.report import figures, paper
 from forage_items.report.measures import finished_trials, main_trials, overall_measures
-from forage_lab.analysis.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
+from forage_lab.analysis.blocks import CannotRun, Finding, Paragraph, Plot, Rank, Section, Table
 from forage_lab.analysis.dataset import Cohort
 from forage_lab.analysis.dataset.counting import STILL_RUNNING, one_row_each
 from forage_lab.analysis.search.needs import is_within
@@ -25,6 +25,8 @@ MEASURES = {
 
 def section(cohort: Cohort) -> Section:
     section = Section("performance", "Overall performance")
+    source = f"The task comes from {paper.CITATION}, called “the paper” here."
+    section.add(Finding(source, Rank.CAUTION))
     with section.attempt("The figure of target distributions"):
         if finished_trials(cohort).empty:
             raise CannotRun("no analysed participant finished a trial")
@@ -32,7 +34,7 @@ def section(cohort: Cohort) -> Section:
             "Bars are the protocol's probabilities. Dots are the displays that "
             "the analysed participants saw."
         )
-        title = "Targets per display (the paper's Figure 2)"
+        title = paper.figure_title(cohort, "Targets per display", 2)
         section.add(Plot("figure-2", title, caption, figures.target_distributions(cohort)))
     with section.attempt("The summary of performance"):
         if cohort.analysed_trials.empty:

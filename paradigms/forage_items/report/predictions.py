@@ -112,8 +112,10 @@ def _add_correlations(section: Section, cohort: Cohort, prior: Prior) -> None:
     formats = dict.fromkeys(["r", "r²", "Paper's r"], fraction)
     section.add(Table("correlations", "Correlations with the observed times", table, note, formats))
 
-    whose = "the fitted" if prior.fitted else "the paper's"
-    names = {IDEAL: "the ideal observer", HOMOGENEITY: f"the one with {whose} homogeneity prior"}
+    names = {IDEAL: "the ideal observer"}
+    if prior.fitted or published:  # The paper's θ and λ are no finding about another design.
+        whose = "the fitted" if prior.fitted else "the paper's"
+        names[HOMOGENEITY] = f"the one with {whose} homogeneity prior"
     clauses = [
         f"{found[column].describe(published.get(column))} for {name}"
         for column, name in names.items()

@@ -114,7 +114,7 @@ def describe_fit(fit: HomogeneityFit, *, beside_paper: bool = True) -> str:
     if not beside_paper:
         return text
     departures = [
-        f"{name} is {'larger' if low > published else 'smaller'} than its {published:.0f}"
+        f"{name} is {'larger' if low > published else 'smaller'} than the published {published:.0f}"
         for name, published, (low, high) in (("θ", PAPER_THETA, theta), ("λ", PAPER_LAMBDA, lam))
         if not low <= published <= high
     ]

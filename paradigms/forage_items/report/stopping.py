@@ -40,11 +40,8 @@ def section(cohort: Cohort, prior: str) -> Section:
             f" The points at {tl_protocol(cohort).tested_levels.stop} finds are shown where at "
             "least half of a condition has them."
         )
-    section.add(
-        Plot(
-            "figure-3", "Time to Done (the paper's Figure 3)", caption, figures.time_to_done(cohort)
-        )
-    )
+    title = paper.figure_title(cohort, "Time to Done", 3)
+    section.add(Plot("figure-3", title, caption, figures.time_to_done(cohort)))
     for found in sorted(means["Found"].unique())[:2]:
         section.add(Finding(_describe_level(means[means["Found"] == found], found)))
     formats = dict.fromkeys(means.columns[3:], ".2f")

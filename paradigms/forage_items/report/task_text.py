@@ -10,7 +10,7 @@ import numpy as np
 from forage_items.observer import why_no_observer
 from forage_items.settings import TLProtocol
 from forage_items.stimuli import ItemClass
-from forage_lab.analysis.wording import capitalised, counted, listed, percent
+from forage_lab.analysis.wording import capitalised, counted, listed, named_level, percent
 from forage_lab.core.design import Block, Design, Goal, Levels
 
 _VARIES = {
@@ -62,7 +62,7 @@ def stimuli(protocol: TLProtocol) -> str:
 def procedure(protocol: TLProtocol) -> str:
     practice, text = protocol.practice_goal(), "There was no practice."
     if practice:
-        text = f"Practice ran to {_goal(practice)}."
+        text = f"Practice ended after {_goal(practice)}."
         plan = Design(protocol)
         first = plan.block(0, next(iter(plan.groups.values()))[0])
         if (feedback := first.cycle[0].settings.feedback) != protocol.feedback:
@@ -110,6 +110,11 @@ def _sentences(cells: Sequence[tuple[Levels, Statement | None]]) -> str:
     first = next(iter(places))
     if not deciding:
         return capitalised(f"{first.before}{first.value}{first.after}.")
+    if all(
+        list(where) == [f"{_words(deciding[0])} {said.value}"] for said, where in places.items()
+    ):  # The levels are named after the values.
+        values = " or ".join(listed(said.value for said in places).rsplit(" and ", 1))
+        return capitalised(f"{first.before}{values}{first.after}.")
     if first.before:
         values = listed(f"{said.value} ({'; '.join(where)})" for said, where in places.items())
         return capitalised(f"{first.before}{values}{first.after}.")
@@ -117,7 +122,7 @@ def _sentences(cells: Sequence[tuple[Levels, Statement | None]]) -> str:
 
 
 def _where(levels: Levels, factors: Sequence[str]) -> str:
-    return " with ".join(f"{_words(name)} {_words(levels[name])}" for name in factors)
+    return " with ".join(f"{_words(name)} {named_level(levels[name])}" for name in factors)
 
 
 def _design(block: Block[TLProtocol], trial: TLProtocol) -> Iterator[tuple[str, Statement]]:
@@ -125,7 +130,7 @@ def _design(block: Block[TLProtocol], trial: TLProtocol) -> Iterator[tuple[str, 
         if factor.varies == "interleaved":
             counts = Counter(kind.levels[name] for kind in block.cycle)
             total = counts.total()
-            shares = listed(f"{_words(x)} on {percent(n / total)}" for x, n in counts.items())
+            shares = listed(f"{named_level(x)} on {percent(n / total)}" for x, n in counts.items())
             if len(set(counts.values())) > 1:
                 yield name, Statement(f"{_words(name)} was {shares} of trials")
             else:
@@ -197,7 +202,7 @@ def _procedure(block: Block[TLProtocol], trial: TLProtocol) -> Iterator[tuple[st
     if timing.intertrial_s or trial.feedback == "none":
         yield "interval", Statement(f"{timing.travel_s:g} s", "the intertrial interval was ")
     yield "points", Statement(_points(trial))
-    yield "goal", Statement(_goal(block.goal), "each main block ran to ")
+    yield "goal", Statement(_goal(block.goal), "a main block ended after ")
     if every := block.settings.break_every:
         yield "breaks", Statement(counted(every, "trial"), "a break was offered every ")
 

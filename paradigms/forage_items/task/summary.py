@@ -40,10 +40,10 @@ def summarise(protocol: TLProtocol, session: Session) -> Summary:
     warnings = spoiled_warnings(spoiled)
     if len(main) >= _TRIALS_BEFORE_WARNING and false_alarms >= _WARN_AT * limit:
         warnings.append(
-            f"False alarms on {false_alarms:.0%} of trials so far. "
-            f"A participant is excluded at {limit:.0%}."
+            f"False alarms on {false_alarms:.0%} of trials. A participant is excluded at "
+            f"{limit:.0%}."
         )
-    if len(main) >= _TRIALS_BEFORE_WARNING and progress < 1 and totals.minutes > minutes * progress:
+    if len(main) >= _TRIALS_BEFORE_WARNING and minutes * progress < totals.minutes < minutes:
         warnings.append(f"At this pace the session will not finish in {minutes:g} minutes.")
     points = sum(totals.blocks.points[block.number] for block in blocks if not block.practice)
     return Summary(

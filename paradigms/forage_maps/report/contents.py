@@ -53,6 +53,8 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     paths = galleries.paths_section(searches)
     if cohort.single_session:  # For one person, what they did comes before the models of it.
         yield paths
+    else:
+        yield magnifiers.section(searches)
     yield from _by_design(cohort, context)
     yield leaving.section(searches)
     yield held_out.section(searches)
@@ -63,7 +65,6 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
     yield search_curve.section(searches)
     yield guesses.priors_section(searches)
     if not cohort.single_session:
-        yield magnifiers.section(searches)
         yield paths
     yield from results.sections(cohort, context, without=_NOT_SHARED)
 

@@ -29,6 +29,11 @@ _MEANINGS = {
     PRIOR_ONLY: "the expected rate (equation 6) under the map's prior",
     FULL_MODEL: "the expected rate (equation 6) under the published model's posterior",
 }
+_NAMES = {
+    FULL_MODEL: "the full model",
+    PRIOR_ONLY: "the prior only",
+    GIVING_UP: "the reciprocal of the giving-up time",
+}
 _TITLE = "Three models of leaving"
 
 
@@ -83,14 +88,14 @@ def _columns(searches: Searches) -> Iterator[AddedColumn]:
 
 def _summary(searches: Searches, fits: Mapping[str, ModelFit]) -> str:
     each = [
-        f"r = {fraction(fit.correlation.r)} with a bias of {number(fit.difference.mean)} for "
-        f"“{MODELS[model]}” (paper: {fraction(printed.r)} and {printed.bias})"
+        f"By {_NAMES[model]}, r = {fraction(fit.correlation.r)} and the bias was "
+        f"{number(fit.difference.mean)} (paper: {fraction(printed.r)} and {printed.bias})."
         for model, fit in reversed(list(fits.items()))
         for printed in [searches.experiment.models[model]]
     ]
     return (
-        f"The median rate at leaving against the average rate gave {listed(each)}. The bias is the "
-        "first rate minus the second, in targets per click, and GUT is the giving-up time."
+        "Each participant's median rate at leaving was compared with their average rate, in "
+        f"targets per click. {' '.join(each)}"
     )
 
 
@@ -113,7 +118,7 @@ def _full_model_verdict(searches: Searches, fits: Mapping[str, ModelFit]) -> str
         )
     rivals = {model: fit for model, fit in fits.items() if model != FULL_MODEL}
     r = fits[FULL_MODEL].correlation.r
-    if better := [f"“{MODELS[model]}”" for model, fit in rivals.items() if fit.correlation.r > r]:
+    if better := [_NAMES[model] for model, fit in rivals.items() if fit.correlation.r > r]:
         text += (
             f" The correlation was higher for {listed(better)}, which goes against the paper's "
             "ranking."
@@ -203,7 +208,7 @@ def _add_one_person(section: Section, searches: Searches) -> None:
 
 
 def _study_figure(people: pd.DataFrame, fits: Mapping[str, ModelFit]) -> Figure:
-    figure, axes = new_figure(1, 3, height=2.7, sharex=True)
+    figure, axes = new_figure(1, 3, height=2.7, sharex=True, sharey=True)
     average, sizes = people["average_rate"], 6 + 22 * people["maps"] / people["maps"].max()
     right = 1.1 * max(average.max(), 1e-3)
     for panel, model in zip(axes, MODELS, strict=True):
@@ -215,9 +220,9 @@ def _study_figure(people: pd.DataFrame, fits: Mapping[str, ModelFit]) -> Figure:
             panel.plot(ends, line, "--", color="black", linewidth=0.9)
             fit = fits[model]
             label = f"R² = {fraction(fit.correlation.r**2)}\nbias = {number(fit.difference.mean)}"
-            panel.text(0.97, 0.04, label, ha="right", transform=panel.transAxes)
-        panel.set(xlim=(0, right), ylim=(0, max(right, 1.1 * people[model].max())))
+            panel.text(0.04, 0.98, label, va="top", transform=panel.transAxes)
         panel.set_xlabel("Average rate (targets/click)")
-    axes[0].set_ylabel("Median rate at leaving (targets/click)")
+    top = max(right, 1.25 * people[list(MODELS)].max(axis=None))  # The labels lie above the points.
+    axes[0].set(xlim=(0, right), ylim=(0, top), ylabel="Median rate at leaving (targets/click)")
     title_panels(axes, MODELS.values())
     return figure

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from forage_lab.analysis.blocks import CannotRun, Finding, Plot, Section, Table
+from forage_lab.analysis.blocks import CannotRun, Finding, Plot, Rank, Section, Table
 from forage_lab.analysis.dataset import Cohort
 from forage_lab.analysis.statistics.anova import F_FORMATS, one_way, one_way_each
 from forage_lab.analysis.style import condition_styles, new_figure, title_panels
@@ -51,6 +51,8 @@ def _add_anovas(section: Section, searches: Searches, people: pd.DataFrame) -> N
             "and recall the other way round, so its two tests are exchanged here to match the "
             "standard definitions."
         )
+        if len(formats) > len(F_FORMATS):
+            note += " A further p repeats a test among those who searched at least that many maps."
         differing = [f"“{MEASURES[m]}”" for m, test in tests.items() if test.significant]
         paper = (
             "This goes against the paper, where none did"
@@ -59,8 +61,10 @@ def _add_anovas(section: Section, searches: Searches, people: pd.DataFrame) -> N
         )
         section.add(
             Finding(
-                f"Of {counted(len(tests), 'measure')} tested, {listed(differing) or 'none'} "
-                f"differed significantly between magnifiers. {paper}."
+                f"Of {counted(len(tests), 'measure')} of speed and accuracy, "
+                f"{listed(differing) or 'none'} differed significantly between magnifiers. "
+                f"{paper}.",
+                Rank.QUESTION,
             ),
             Table("anovas", "One-way ANOVAs across magnifiers", table, note, formats),
         )

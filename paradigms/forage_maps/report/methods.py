@@ -7,7 +7,7 @@ from forage_lab.analysis.blocks import Context, Paragraph, Section
 from forage_lab.analysis.dataset import Cohort
 from forage_lab.analysis.replication import same_experiment
 from forage_lab.analysis.report.disturbances import disturbances
-from forage_lab.analysis.report.methods import describe_apparatus, describe_sample
+from forage_lab.analysis.report.methods import STATISTICS, describe_apparatus, describe_sample
 from forage_lab.analysis.wording import counted, listed, percent
 from forage_lab.core.catalog import load_protocol
 from forage_lab.core.design import Design
@@ -33,6 +33,8 @@ def sections(cohort: Cohort, context: Context) -> Iterator[Section]:
         preset = f"map-search-{paper.nearest_experiment(protocol).number}"
         used = parameters_for(context, protocol, maps)
         paragraphs += [_searching(protocol, maps), _analysis(protocol, maps, used)]
+        if not cohort.single_session:
+            paragraphs.append(STATISTICS)
     else:
         preset = "map-guess"
         paragraphs.append(_guessing(protocol, maps))

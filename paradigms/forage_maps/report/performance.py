@@ -6,6 +6,7 @@ from forage_lab.analysis.blocks import CannotRun, Finding, Paragraph, Rank, Sect
 from forage_lab.analysis.dataset import Cohort
 from forage_lab.analysis.wording import counted, listed, mean_and_sd, number, percent
 from forage_maps.guesses.evidence import LoggedSet
+from forage_maps.report.paper import CITATION
 from forage_maps.report.searches import Searches
 
 MEASURES = {
@@ -23,12 +24,13 @@ DEFINITIONS = (
 
 
 def describe_maps(maps: LoggedSet) -> str:
+    source = f"The task comes from {CITATION}, called “the paper” here."
     if maps.synthetic:
         return (
-            f"The maps ({maps.name}) are synthetic: a program drew them. The paper used satellite "
-            "images, so its values are a guide only, and a replication needs real imagery."
+            f"{source} The maps ({maps.name}) are synthetic: a program drew them. The paper used "
+            "satellite images, so a replication needs real imagery."
         )
-    return f"The maps ({maps.name}) are imported imagery" + (
+    return f"{source} The maps ({maps.name}) are imported imagery" + (
         f", credited to: {maps.credit}" if maps.credit else "."
     )
 
@@ -93,7 +95,9 @@ def _means_table(searches: Searches) -> pd.DataFrame:
     if len(people) == 1:
         groups = {"Mean (SD)": searches.trials}
     else:
-        groups = {f"{name} (n = {len(own)})": own for name, own in people.groupby("condition")}
+        by_condition = dict(list(people.groupby("condition")))
+        names = [name for name in searches.cohort.conditions if name in by_condition]
+        groups = {f"{name} (n = {len(by_condition[name])})": by_condition[name] for name in names}
         groups["All"] = people.groupby("participant")[list(MEASURES)].mean()
     rows = [
         {

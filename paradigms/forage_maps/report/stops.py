@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from forage_lab.analysis.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
 from forage_lab.analysis.dataset import AddedColumn, Column
 from forage_lab.analysis.dataset.dictionary import COUNT
+from forage_lab.analysis.search.drawing import readable_limit
 from forage_lab.analysis.style import COLOURS, GREY, new_figure, title_panels
 from forage_lab.analysis.wording import counted, fraction
 from forage_maps.fits.statistics import correlation
@@ -60,6 +61,7 @@ def section(searches: Searches) -> Section:
     section.results["median_clicks_past_live_prediction"] = late
     clicks = "1 click" if abs(late) == 1 else f"{abs(late):g} clicks"
     when = f"{clicks} {'later' if late > 0 else 'sooner'} than"
+    figure, beyond = _figure(trials, titles)
     section.add(
         Finding(
             f"A map was typically left {when if late else 'on the click that'} the live "
@@ -70,8 +72,8 @@ def section(searches: Searches) -> Section:
         Plot(
             "stops",
             "The wait after the last find, against the prediction",
-            "Each point is a trial. On the dotted line the two agree.",
-            _figure(trials, titles),
+            f"Each point is a trial. On the dotted line the two agree.{beyond}",
+            figure,
         ),
     )
     rows, reasons = [], dict[str, None]()
@@ -109,17 +111,19 @@ def _ideal_stop_clicks(searches: Searches) -> pd.Series:
     return pd.Series(stops, trials.index, float)
 
 
-def _figure(trials: pd.DataFrame, titles: list[str]) -> Figure:
+def _figure(trials: pd.DataFrame, titles: list[str]) -> tuple[Figure, str]:
+    """Also returns a note on the trials that lie beyond an axis."""
     figure, axes = new_figure(1, len(titles), height=2.6)
-    opacity = 0.7 if len(trials) < 200 else 0.25
+    opacity, notes = 0.7 if len(trials) < 200 else 0.25, dict[str, str]()
     for panel, title in zip(axes, titles, strict=True):
         unit = _PREDICTIONS[title][-1]
         waits = _waits(trials, title)
         panel.scatter(waits["predicted"], waits["observed"], 9, COLOURS[0], alpha=opacity, lw=0)
         panel.axline((0, 0), slope=1, color=GREY, linewidth=0.9, linestyle=":")
-        longest = waits.to_numpy().max(initial=1)
-        limits = (-0.03 * longest, 1.05 * longest)
+        longest, beyond = readable_limit(waits.max(axis=1), unit=unit) if len(waits) else (1, "")
+        notes.setdefault(unit, beyond)
+        limits = (-0.03 * longest, longest)
         panel.set(xlabel=f"Predicted wait ({unit})", ylabel=f"Observed wait ({unit})")
         panel.set(xlim=limits, ylim=limits)
     title_panels(axes, titles)
-    return figure
+    return figure, "".join(notes.values())

@@ -11,7 +11,8 @@ from forage_lab.analysis.blocks import CannotRun
 from forage_lab.analysis.dataset import Factor
 from forage_lab.analysis.statistics.anova import linear_trend, one_way
 from forage_lab.analysis.statistics.correlations import fisher_z
-from forage_lab.analysis.statistics.factorial import Factorial
+from forage_lab.analysis.statistics.factorial import Factorial, FTest
+from forage_lab.analysis.wording import number
 
 ORDER = ("c", "a", "b")
 
@@ -19,8 +20,8 @@ ORDER = ("c", "a", "b")
 def cells(sizes, *, within=False):
     rng, rows = np.random.default_rng(1), []
     for step, (condition, size) in enumerate(zip(ORDER, sizes, strict=True)):
-        for number in range(size):
-            person, own = f"{'' if within else condition}{number}", rng.normal(0, 2)
+        for index in range(size):
+            person, own = f"{'' if within else condition}{index}", rng.normal(0, 2)
             rows += [(person, condition, f, own + step * f + rng.normal()) for f in range(4)]
     return pd.DataFrame(rows, columns=["participant", "condition", "found", "y"])
 
@@ -110,3 +111,12 @@ def test_two_people_are_enough_for_three_repeated_conditions():
 def test_the_papers_correlations_give_its_z():
     # It prints r = .42 and .59, r² = .17 and .34, and Z = 14.1.
     assert fisher_z(0.42, 0.59, 7473) == pytest.approx(14.1, abs=0.05)
+
+
+def test_a_test_in_a_sentence_has_the_corrected_degrees_of_freedom_and_p():
+    test = FTest("found", 3.42, 2, 22, p=0.051, n=13, p_corrected=0.073, epsilon=0.69)
+    assert str(test).startswith("F(1.38, 15.18) = 3.42, p = .073, ηp² = .24 [.00, ")
+
+
+def test_a_rounding_error_is_written_as_zero():
+    assert [number(0.3 - 0.1 - 0.2), number(-2.5e-7)] == ["0", "−2.50e−07"]

@@ -73,7 +73,7 @@ def test_the_report_needs_nothing_but_itself(out):
     assert all(link.startswith("data:") or link in anchors for link in links)
     assert page.count("<img") == len(list(out.glob("figures/*.png"))) >= 4
     assert "47.5 cm wide at 60 cm" in page
-    assert "Each main block ran to 600 points." in page
+    assert "A main block ended after 600 points." in page
     assert "(2012) in its procedure" in page
     assert "goal_points" not in page
     assert "Simulated data" not in page

@@ -190,8 +190,31 @@ def test_five_findings_lead_with_the_designs_own_question(rng):
     cohort = drawn.set_size(rng, 0.05)
     chapter = Chapter(cohort, list(results.sections(cohort, None, without=["observer"])))
     leading = [section.name for section, _ in chapter.main_findings]
-    assert leading == ["slopes"] * 2 + ["leaving"] * 3
+    assert leading == ["slopes", *["leaving"] * 3, "errors"]
     assert len(chapter.findings) > 5
+
+
+def test_a_finding_gives_each_mean_beside_its_level(rng):
+    cohort = drawn.set_size(rng, 0.05)
+    correct = cohort.trials.query("correct")
+    cells = correct.groupby(["target", "participant", "set_size"])["search_time"].mean()
+    means = cells.groupby("target").mean()
+    words = f"{means['present']:.2f} s for target “present” and {means['no']:.2f} s for “no”"
+    assert words in run("leaving", cohort).findings[1].text
+
+
+def test_misses_and_false_alarms_share_an_axis_that_shows_both(rng):
+    misses, false_alarms = panels(run("errors", drawn.set_size(rng, 0.05)))
+    assert misses.get_ylim() == false_alarms.get_ylim()
+    assert misses.get_ylim()[1] > max(misses.dataLim.y1, false_alarms.dataLim.y1)
+
+
+def test_searches_that_a_deadline_ended_are_counted_aloud(rng):
+    cohort = drawn.set_size(rng, 0.05)
+    cohort.trials["ended_by"] = np.where(cohort.trials.index < 7, "deadline", "done")
+    assert (
+        f"ended 7 of these {len(cohort.trials):,} searches" in run("leaving", cohort).blocks[0].text
+    )
 
 
 def test_with_many_finds_the_figure_shows_both_conditions(tmp_path):

@@ -109,7 +109,11 @@ def test_a_within_design_is_analysed_by_each_trials_own_condition(tmp_path):
     assert (rate.n, rate.df1, rate.df2) == (4, 1, 3)
     assert [test.df1 for test in found.results["stopping"]["anova"]["tests"]] == [1, 2, 2]
     assert "Paper" not in found.tables["stopping.anova"]
-    assert "3 s (condition near) and 12 s (condition far)" in found.results["methods"]["text"][2]
+    assert (
+        "3 s (condition “near”) and 12 s (condition “far”)" in found.results["methods"]["text"][2]
+    )
+    assert not [plot.title for plot in found.plots if "paper" in plot.title]
+    assert not [finding.text for _, finding in found.main_findings if "paper" in finding.text]
 
 
 def test_one_condition_is_tested_for_finds_only(tmp_path, tl_sessions):

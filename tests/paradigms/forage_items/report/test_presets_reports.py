@@ -25,17 +25,18 @@ def analysed(folder, preset, people, *settings):
 @pytest.mark.parametrize(
     ("preset", "sentence"),
     [
-        ("set-size", "Each display held 10 (set size 10), 20 (set size 20)"),
-        ("low-prevalence", "For prevalence 2, target was present on 2% and absent on 98%"),
+        ("set-size", "Each display held 10, 20, 30 or 40 items."),
+        ("low-prevalence", "For prevalence 2, target was “present” on 2% and “absent” on 98%"),
         ("satisfaction-of-search", "A search ended after 15 s at the latest."),
         ("feature-conjunction", "which made it vanish"),
-        ("advice-training", "For group advised with phase training, the ideal observer's advice"),
+        ("advice-training", "For group “advised” with phase “training”, the ideal observer's"),
     ],
 )
 def test_the_methods_describe_the_design_without_setting_names(preset, sentence):
     text = " ".join(methods.planned(api.load_protocol(preset)))
     assert sentence in text
     assert "_" not in text
+    assert ("Done" in text) == (preset in ("satisfaction-of-search", "advice-training"))
 
 
 @pytest.mark.long
@@ -89,7 +90,7 @@ def test_advice_training(tmp_path):
         (
             "set-size",
             "factors.target.shares={present=1, absent=199}",
-            "present on 0.5% and absent on 99.5% of trials",
+            "“present” on 0.5% and “absent” on 99.5% of trials",
         ),
         ("advice-training", "targets={target_counts=[0.975, 0.025]}", "2.5% of displays had"),
         ("tl-search", "exclusion.false_alarm_share=0.125", "a false alarm on 12.5% or more"),
