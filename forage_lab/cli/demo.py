@@ -3,6 +3,7 @@
 import importlib
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from forage_lab.study.enrolment import Enrolment
 
 UNSEEN_SPEED = 50.0  # On a virtual screen nobody is watching, so the clock can run fast.
+UNSEEN_SEED = 1  # It checks an installation, so it is the same each time.
 
 Watch = Annotated[bool, typer.Option("--watch", help="Watch a simulated participant.")]
 
@@ -89,7 +91,7 @@ def _on_a_virtual_screen(study: Path, task: str) -> None:
     from forage_lab.study.demo import demo_enrolment
     from forage_lab.window.screens import virtual_screen
 
-    enrolment = demo_enrolment(study, task, simulated=True)
+    enrolment = replace(demo_enrolment(study, task, simulated=True), seed=UNSEEN_SEED)
     typer.echo("There is no screen: a simulated participant plays on a virtual one.")
     with virtual_screen(ASSUMED_SIZE) as os.environ["DISPLAY"]:
         session = _play(enrolment, UNSEEN_SPEED)
