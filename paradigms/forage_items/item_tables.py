@@ -1,7 +1,6 @@
 """The tables with several rows per trial: finds, items and clicks."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from forage_items.task.display import Display, class_in_log
 from forage_items.task.scoring import reported, standing_marks
 from forage_lab.analysis.dataset.dictionary import COUNT, FLAG, TEXT, Column, Row
 from forage_lab.core.record import Event, TrialEvents
+from forage_lab.model.probability import Floats
 
 _ITEM = (
     Column("item", COUNT, "The item's place in the list of search_start, from 0."),
@@ -62,7 +62,7 @@ def within_trials(trials: Sequence[TrialEvents]) -> dict[str, list[Row] | pd.Dat
     items = _items(begun)
     finds = items[items["order"].notna()].rename(columns={"order": "find"})
     finds = finds[["trial", "find", "find_time", *(c.name for c in ITEM_COLUMNS["finds"])]]
-    clicks = [click for trial, onset in begun for click in _clicks(trial, onset)]
+    clicks = _clicks(begun)
     return {"finds": finds.sort_values(["trial", "find"]), "items": items, "clicks": clicks}
 
 
@@ -96,34 +96,36 @@ def _items(begun: Sequence[tuple[TrialEvents, Event]]) -> pd.DataFrame:
         "find_time": times,
         "order": orders,
     }
-    for axis in _EDGES:
-        columns[axis] = np.concatenate([_degrees(axis, onset["items"], onset) for onset in onsets])
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | _degrees(logged, onsets, sizes), copy=False)
 
 
-def _clicks(trial: TrialEvents, onset: Event) -> list[Row]:
-    clicks = trial.all("click")
-    places = zip(clicks, _degrees("x", clicks, onset), _degrees("y", clicks, onset), strict=True)
+def _clicks(begun: Sequence[tuple[TrialEvents, Event]]) -> list[Row]:
+    onsets, clicks = [onset for _, onset in begun], [trial.all("click") for trial, _ in begun]
+    places = _degrees([c for own in clicks for c in own], onsets, list(map(len, clicks)))
+    x, y = (iter(places[axis].tolist()) for axis in "xy")
     return [
         {
             "trial": click["trial"],
             "click": number,
             "click_time": round(click["t"] - onset["t"], 6),
-            "x": x,
-            "y": y,
+            "x": next(x),
+            "y": next(y),
             "item": (item := click["item"]),
             "item_class": None if item is None else class_in_log(onset["items"][item]),
             "outcome": click["outcome"],
         }
-        for number, (click, x, y) in enumerate(places, 1)
+        for onset, own in zip(onsets, clicks, strict=True)
+        for number, click in enumerate(own, 1)
     ]
 
 
-def _degrees(axis: str, places: Iterable[Row], onset: Event) -> list[float]:
-    edge, degree = onset["field"][_EDGES[axis]], onset["pixels_per_degree"]
-    return [_rounded((place[axis] - edge) / degree) for place in places]
-
-
-@lru_cache(maxsize=4096)  # Rounding is slow, and a screen has only so many columns of pixels.
-def _rounded(degrees: float) -> float:
-    return round(degrees, 3)
+def _degrees(places: Sequence[Row], onsets: Sequence[Event], sizes: list[int]) -> dict[str, Floats]:
+    """The x and y of `places` within their fields. Each display has so many of them, in turn."""
+    degree, positions = np.repeat([onset["pixels_per_degree"] for onset in onsets], sizes), {}
+    for axis, side in _EDGES.items():
+        edge = np.repeat([onset["field"][side] for onset in onsets], sizes)
+        pixels = np.array([place[axis] for place in places]) - edge
+        # Exact rounding is slow, but a screen has only so many columns of pixels.
+        index, distinct = pd.factorize(pixels / degree)
+        positions[axis] = np.array([round(value, 3) for value in distinct.tolist()])[index]
+    return positions

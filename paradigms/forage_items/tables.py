@@ -103,7 +103,7 @@ def _rows(protocol: TLProtocol, session: Session) -> SessionRows:
         "false_alarm_rate": sum(alarmed) / len(alarmed) if alarmed else None,
         "miss_rate": 1 - found / targets if targets else None,
     }
-    rows = with_forecasts(rows, observations(protocol, session.trials), POPULATION, session.events)
+    rows = with_forecasts(rows, observations(protocol, trials), POPULATION, session.events)
     rows = sorted([*rows, *_headless_trials(session)], key=lambda row: row["trial"])
     return SessionRows(rows, within_trials(session.trials), participant)
 

@@ -97,8 +97,8 @@ def _content(value: Any, guarded_style: int) -> str:
     """What follows a cell's address, or "" if the cell is empty."""
     if isinstance(value, str):
         style = f' s="{guarded_style}"' if _looks_like_a_formula(value) else ""
-        text = f'<t xml:space="preserve">{escape(_legal(value))}</t>'
-        return value and f'{style} t="inlineStr"><is>{text}</is>'
+        space = "" if value == value.strip() else ' xml:space="preserve"'
+        return value and f'{style} t="inlineStr"><is><t{space}>{escape(_legal(value))}</t></is>'
     if isinstance(value, bool | np.bool_):
         return f' t="b"><v>{int(value)}</v>'
     return "" if pd.isna(value) or math.isinf(value) else f"><v>{value:.16g}</v>"

@@ -17,7 +17,8 @@ NEEDS = (
     "number of targets and the time of each find"
 )
 Fits = dict[tuple[str, str], Individual]  # By participant and condition.
-_FITS_PER_JOB = 50  # Each job solves the rules anew.
+_FITS_PER_JOB = 16  # Of one condition, whose rules each job solves anew.
+_Case = tuple[str, Episodes, float]  # A participant, their searches, and the travel time.
 _SESSION = ["participant", "session"]
 _TRIAL, _IN_CONDITION = [*_SESSION, "trial"], ["participant", "condition"]
 
@@ -33,7 +34,7 @@ def fit_people(cohort: Cohort, people: pd.DataFrame) -> Fits:
         ["session", "trial", "find_time"]
     )
     find_times = dict(iter(finds.groupby(_IN_CONDITION)["find_time"]))
-    cases = []
+    cases = {place.name: list[_Case]() for place in environments}
     for participant, own in trials.groupby("participant"):
         targets, found, search_time = own["targets"], own["found"], own["search_time"]
         for place in environments:
@@ -42,22 +43,22 @@ def fit_people(cohort: Cohort, people: pd.DataFrame) -> Fits:
                 continue
             episodes = Episodes.from_trials(targets, found, search_time, times, used)
             travel = own["travel"].to_numpy()[used].mean()
-            cases.append((participant, place.name, episodes, travel))
-    starts = range(0, len(cases), _FITS_PER_JOB)
+            cases[place.name].append((participant, episodes, travel))
     tasks = [
-        partial(_fit_each, cases[start : start + _FITS_PER_JOB], environments) for start in starts
+        partial(_fit_each, cases[place.name][start : start + _FITS_PER_JOB], place)
+        for place in environments
+        for start in range(0, len(cases[place.name]), _FITS_PER_JOB)
     ]
-    return {key: fit for fits in results_of(tasks) for key, fit in fits.items()}
+    fits = {key: fit for own in results_of(tasks) for key, fit in own.items()}
+    return dict(sorted(fits.items(), key=lambda item: item[0][0]))  # By participant.
 
 
-def _fit_each(
-    cases: list[tuple[str, str, Episodes, float]], environments: list[Environment]
-) -> Fits:
-    rules = {place.name: LeavingRules(place.observer) for place in environments}
+def _fit_each(cases: list[_Case], place: Environment) -> Fits:
+    rules = LeavingRules(place.observer)
     return {
-        (participant, condition): fit
-        for participant, condition, episodes, travel in cases
-        if (fit := fit_individual(episodes, rules[condition], travel))
+        (participant, place.name): fit
+        for participant, episodes, travel in cases
+        if (fit := fit_individual(episodes, rules, travel))
     }
 
 

@@ -15,7 +15,7 @@ from forage_items.task.screens import TrialScreens
 from forage_items.task.search import Search
 from forage_items.task.standing import Standing
 from forage_items.task.totals import ItemTotals
-from forage_items.task.trials import LEFT_BY_CHOICE
+from forage_items.task.trials import LEFT_BY_CHOICE, trials_of
 from forage_lab.core.design import Block, Design, TrialType
 from forage_lab.core.design.pages import break_page
 from forage_lab.core.record import Event, event, next_trial_number, split_trials
@@ -75,7 +75,7 @@ class TLTask:
     def play(self, history: Sequence[Event]) -> Script[Ending]:
         self._totals = ItemTotals(self._protocol, history)
         self._forecaster = Forecaster(POPULATION)
-        for observation in observations(self._protocol, split_trials(history)).values():
+        for observation in observations(self._protocol, trials_of(split_trials(history))).values():
             self._forecaster.observe(observation)
         trial, progress, interval = next_trial_number(history), self._totals.blocks, Interval()
         yield from self._welcome(resumed=trial > 1)

@@ -1,10 +1,10 @@
 """What the personal forecast is told about T/L searches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from forage_items.settings import TLProtocol
-from forage_items.task.trials import trials_of
-from forage_lab.core.record import Event, TrialEvents
+from forage_items.task.trials import Trial
+from forage_lab.core.record import Event
 from forage_lab.model.forecast import Cues, Observation, Population
 
 # Cain et al.'s participants searched a display for about 14 s, and less than that after a find.
@@ -31,7 +31,7 @@ def cue_levels(protocol: TLProtocol, trial_start: Event) -> tuple[str, ...]:
     )
 
 
-def observations(protocol: TLProtocol, trials: Sequence[TrialEvents]) -> dict[int, Observation]:
+def observations(protocol: TLProtocol, trials: Iterable[Trial]) -> dict[int, Observation]:
     """The finished trials, by their numbers. An answer by key is no find: it ends the wait."""
     return {
         trial.number: Observation(
@@ -39,11 +39,11 @@ def observations(protocol: TLProtocol, trials: Sequence[TrialEvents]) -> dict[in
                 len(trial.find_times),
                 trial.last_find,
                 trial.live_stop_time,
-                cue_levels(protocol, events.start),
+                cue_levels(protocol, trial.start),
             ),
             trial.giving_up_time,
             trusted=not trial.flaw,
         )
-        for events, trial in zip(trials, trials_of(trials), strict=True)
+        for trial in trials
         if trial.giving_up_time is not None
     }

@@ -14,6 +14,7 @@ LEFT_BY_CHOICE = ("done", "key")  # Only these ends say how long a participant w
 class Trial:
     """Times are seconds from display onset. What a broken trial never reached is None."""
 
+    start: Event  # Its `trial_start`.
     number: int
     block: int
     condition: str
@@ -73,6 +74,7 @@ def _read_trial(trial: TrialEvents, following: TrialEvents | None) -> Trial:
     if any(event["type"] in ("screen", "pause", "session_resume") for event in trial.events):
         following = None
     return Trial(
+        start=trial.start,
         number=trial.start["trial"],
         block=trial.start["block"],
         condition=trial.start["condition"],
