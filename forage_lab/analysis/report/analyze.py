@@ -31,7 +31,7 @@ from forage_lab.core.shared_work import Job, sharing_work
 from forage_lab.study.derived import ANALYSIS
 
 REPORT_FILE = "report.html"
-_STEP, _READ, _ANALYSED, _DONE = 10, 40, 80, 100  # Per cent of the way.
+_STEP, _READ, _ANALYSED, _DRAWN, _DONE = 10, 40, 80, 95, 100  # Per cent of the way.
 _USUAL_FIGURES = 12  # How many there will be is not known until the analyses have run.
 
 
@@ -90,10 +90,11 @@ def analyze(
         study = replace(study, cohorts=[chapter.cohort for chapter in chapters])
         chapters = [chapter for chapter in chapters if not chapter.cohort.set_aside]
         with guard.publishing(study, out, ANALYSIS) as draft:
-            tables, pictures = write_tables(study, draft), {}
-            for done, (plot, job) in enumerate(drawn.items()):
-                advance(_ANALYSED + (_DONE - _ANALYSED) * done / len(drawn))
-                pictures[plot] = job.result()
+            while work.do_next():
+                done = sum(job.outcome.done() for job in drawn.values())
+                advance(_ANALYSED + (_DRAWN - _ANALYSED) * done / max(len(drawn), 1))
+            tables = write_tables(study, draft)  # While the workers finish their last figures.
+            pictures = {plot: job.result() for plot, job in drawn.items()}
             figures = write_figures(chapters, pictures, draft)
             files = [*tables, *(file for own in figures.values() for file in (own.png, own.pdf))]
             write_results(study, chapters, files, draft / RESULTS_FILE)
