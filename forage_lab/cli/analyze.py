@@ -1,5 +1,6 @@
 """The analyze command."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from forage_lab.analysis import WORKER_MODULES
 from forage_lab.cli.terminal import notify, progress_bar
 from forage_lab.core.shared_work import sharing_work
+from forage_lab.core.workers import OBJECTS_PER_COLLECTION
 
 
 def analyze(
@@ -27,6 +29,7 @@ def analyze(
     ] = None,
 ) -> None:
     """Write a report, figures and tables for a study or a session."""
+    gc.set_threshold(OBJECTS_PER_COLLECTION)  # For good, or a collection would follow the block.
     with sharing_work(WORKER_MODULES), progress_bar("Analysing", at_once=True) as progress:
         from forage_lab.analysis.report.analyze import analyze as write_analysis
         from forage_lab.analysis.report.results_file import read_notices

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from forage_lab.cli.options import Study
-from forage_lab.cli.terminal import notify, progress_bar, spinner
+from forage_lab.cli.terminal import notify, progress_bar
 from forage_lab.core.import_preview import ColumnPreview, ImportPreview
 
 
@@ -107,7 +107,7 @@ def import_trials(
     from forage_lab.exchange.trials.options import parse_selection
 
     try:
-        with spinner("Reading the files"):
+        with progress_bar("Reading the files", at_once=True):
             outcome = importer.import_trials(
                 files,
                 study,

@@ -72,7 +72,7 @@ def _send(message: Message) -> None:
 def progress_bar(description: str, *, at_once: bool = False) -> Iterator["Progress"]:
     """A bar that appears if there turns out to be work, and stops when that is done.
 
-    With `at_once`, it pulses on a terminal until the amount of work is known.
+    With `at_once`, it pulses until the amount of work is known, and leaves no trace if it never is.
     """
     console = Console(stderr=True)
     bar = ProgressBar(*ProgressBar.get_default_columns(), MofNCompleteColumn(), console=console)
@@ -96,14 +96,8 @@ def progress_bar(description: str, *, at_once: bool = False) -> Iterator["Progre
         yield advance
     finally:
         if bar.live.is_started:
+            bar.live.transient = bar.tasks[0].total is None
             bar.stop()
-
-
-def spinner(description: str) -> contextlib.AbstractContextManager[object]:
-    """For work whose length is not known. It shows only on a terminal, and leaves no trace."""
-    console = Console(stderr=True)
-    shown = console.is_terminal and not reports_as_json()
-    return console.status(description) if shown else contextlib.nullcontext()
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 import psutil
@@ -24,7 +25,7 @@ _DECIDE_EVERY_S = 0.05
 _SHORTEST_TASK_S = 0.001  # Windows gives a short one no time at all.
 # The matrices are small, so further threads would only spin and take the workers' cores.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-_OBJECTS_PER_COLLECTION = 200_000  # At Python's 700, collecting garbage takes a fifth of the time.
+OBJECTS_PER_COLLECTION = 500_000  # At Python's 700, collecting garbage takes a fifth of the time.
 WORTH_A_WORKER_S = 3.0  # Of work that is left. Starting a worker takes a second or two.
 
 
@@ -44,7 +45,7 @@ def _end_with(parent_id: int) -> None:
 @contextlib.contextmanager
 def collecting_garbage_seldom() -> Iterator[None]:
     usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         yield
     finally:
@@ -76,7 +77,7 @@ def share_out(
             index, task = waiting.popleft()
         except IndexError:  # Another thread took the last.
             return
-        results[index] = run(task)
+        results[index] = run(partial(_tidily, task))
 
     def seconds_left() -> float:
         each = max((time.process_time() - began) / max(done_here, 1), _SHORTEST_TASK_S)
@@ -120,6 +121,12 @@ def share_out(
     return [results[index] for index in range(len(tasks))]
 
 
+def _tidily(task: Callable[[], Result]) -> Result:
+    result = task()
+    gc.collect(0)  # A session leaves few objects, but megabytes.
+    return result
+
+
 def core_count() -> int:
     from joblib.externals import loky  # Slow to import, and small runs do without.
 
@@ -138,7 +145,7 @@ def start_workers(count: int, modules: Sequence[str] = ()) -> Any:
 def _prepare(parent_id: int, modules: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to deal with.
     _end_with(parent_id)
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     for module in modules:
         importlib.import_module(module)
     gc.freeze()  # Between jobs the pool collects garbage, and need not go through the modules.
