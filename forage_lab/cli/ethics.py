@@ -8,9 +8,11 @@ import typer
 from forage_lab.cli.options import ExistingStudy, parse_answers
 from forage_lab.cli.terminal import notify, progress_bar
 from forage_lab.core.errors import ForageLabError
+from forage_lab.core.progress import Progress
 
 if TYPE_CHECKING:
     from forage_lab.study.amendments import Amendment
+    from forage_lab.study.freezing import Freeze
 
 amend = typer.Typer(
     help="Exclude or correct a session. Its log is not changed.", no_args_is_help=True
@@ -33,17 +35,24 @@ def freeze(
     ] = False,
 ) -> None:
     """Record a hash of the protocol, stimuli, exclusion rules and software for preregistration."""
+    from forage_lab.study import freezing
+
+    with progress_bar("Making stimuli") as progress:
+        frozen = freezing.freeze(study, exclusions, again=again, progress=progress)
+    typer.echo(f"Frozen as {frozen.hash}")
+    with progress_bar("Drawing the screens", at_once=True) as progress:
+        methods = _preregister(study, frozen, progress)
+    typer.echo(f"The methods text and pictures are in {methods.parent}")
+
+
+def _preregister(study: Path, frozen: "Freeze", progress: Progress) -> Path:
     from forage_lab.analysis.report.preregistration import write_preregistration
     from forage_lab.core.discovery import paradigm_named
     from forage_lab.core.preview import stills
     from forage_lab.core.task import Setup
     from forage_lab.runner.stage import ASSUMED_RIG, ASSUMED_SIZE
-    from forage_lab.study import freezing
     from forage_lab.study.materials import study_protocol
 
-    with progress_bar("Making stimuli") as progress:
-        frozen = freezing.freeze(study, exclusions, again=again, progress=progress)
-    typer.echo(f"Frozen as {frozen.hash}")
     protocol = study_protocol(study)
     paradigm = paradigm_named(protocol.paradigm)
     degree = ASSUMED_RIG.pixels_per_degree(ASSUMED_SIZE.width)
@@ -55,8 +64,7 @@ def freeze(
     except ForageLabError as error:
         screens = {}
         notify(f"No pictures were made, since the task does not fit a 24-inch screen. {error}")
-    methods = write_preregistration(study, frozen, screens, ASSUMED_SIZE)
-    typer.echo(f"The methods text and pictures are in {methods.parent}")
+    return write_preregistration(study, frozen, screens, ASSUMED_SIZE, progress)
 
 
 @amend.command()

@@ -107,7 +107,7 @@ def import_trials(
     from forage_lab.exchange.trials.options import parse_selection
 
     try:
-        with progress_bar("Reading the files", at_once=True):
+        with progress_bar("Reading the files", at_once=True) as progress:
             outcome = importer.import_trials(
                 files,
                 study,
@@ -126,6 +126,7 @@ def import_trials(
                 name=name,
                 simulated=simulated,
                 preview=preview,
+                progress=progress,
             )
     except importer.LayoutError as error:
         if as_json:

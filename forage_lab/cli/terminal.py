@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import typer
 from rich.console import Console
-from rich.progress import MofNCompleteColumn
+from rich.progress import MofNCompleteColumn, SpinnerColumn
 from rich.progress import Progress as ProgressBar
 
 from forage_lab.core.messages import AS_JSON, MESSAGES_VARIABLE, Message
@@ -73,24 +73,29 @@ def progress_bar(description: str, *, at_once: bool = False) -> Iterator["Progre
     """A bar that appears if there turns out to be work, and stops when that is done.
 
     With `at_once`, it pulses until the amount of work is known, and leaves no trace if it never is.
+    A file or pipe gets a line for each tenth.
     """
     console = Console(stderr=True)
-    bar = ProgressBar(*ProgressBar.get_default_columns(), MofNCompleteColumn(), console=console)
+    columns = SpinnerColumn("line"), *ProgressBar.get_default_columns(), MofNCompleteColumn()
+    bar = ProgressBar(*columns, console=console)
     task = bar.add_task(description, total=None)
-    if at_once and console.is_terminal and not reports_as_json():
+    if at_once and reports_as_json():
+        _send(Message(kind="progress", text=description))
+    elif at_once and console.is_terminal:
         bar.start()
+    tenths_printed = set[int]()
 
     def advance(done: int, total: int) -> None:
         if reports_as_json():
             _send(Message(kind="progress", text=description, done=done, total=total))
-            return
-        if not console.is_terminal:
+        elif console.is_terminal:
+            bar.update(task, completed=done, total=total)
+            bar.start()
+            if done == total:
+                bar.stop()
+        elif (tenth := 10 * done // max(total, 1)) not in tenths_printed:
+            tenths_printed.add(tenth)
             typer.echo(f"{description}: {done} of {total}", err=True)
-            return
-        bar.update(task, completed=done, total=total)
-        bar.start()
-        if done == total:
-            bar.stop()
 
     try:
         yield advance

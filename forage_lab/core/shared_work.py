@@ -40,6 +40,7 @@ class Job(Generic[Result]):
 class SharedWork:
     def __init__(self) -> None:
         self._waiting = SimpleQueue[Job[Any] | None]()
+        self.after_job: Callable[[], None] = lambda: None  # Each that this process has done.
 
     def add(self, task: Callable[[], Result]) -> Job[Result]:
         """The task must change nothing, since it may run in another process."""
@@ -57,6 +58,7 @@ class SharedWork:
                 job.outcome.set_result(job.task())
             except Exception as error:  # For whoever asks for this job's result.
                 job.outcome.set_exception(error)
+            self.after_job()
         return True
 
     @contextlib.contextmanager

@@ -1,7 +1,8 @@
 """From a folder of sessions to a folder of results."""
 
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -31,8 +32,26 @@ from forage_lab.core.shared_work import Job, sharing_work
 from forage_lab.study.derived import ANALYSIS
 
 REPORT_FILE = "report.html"
-_STEP, _READ, _ANALYSED, _DRAWN, _DONE = 10, 40, 80, 95, 100  # Per cent of the way.
+_READ, _ANALYSED, _DRAWN, _DONE = 40, 80, 95, 100  # Per cent of the way.
+_CREEP_EVERY_S = 1.0
 _USUAL_FIGURES = 12  # How many there will be is not known until the analyses have run.
+
+
+@dataclass
+class _Percent:
+    progress: Progress
+    reached: int = -1
+    when: float = 0.0
+
+    def reach(self, percent: float) -> None:
+        if int(percent) > self.reached:
+            self.reached, self.when = int(percent), time.monotonic()
+            self.progress(self.reached, _DONE)
+
+    def creep(self) -> None:
+        """A large study's fits take many jobs between one figure and the next."""
+        if time.monotonic() - self.when > _CREEP_EVERY_S:
+            self.reach(min(self.reached + 1, _DRAWN))
 
 
 def analyze(
@@ -56,14 +75,7 @@ def analyze(
     Path
         The report, an HTML file in `out`.
     """
-    out, reached = Path(out), -_STEP
-
-    def advance(percent: float) -> None:
-        nonlocal reached
-        if progress and percent >= reached + _STEP:
-            reached = int(percent // _STEP * _STEP)
-            progress(reached, _DONE)
-
+    out, percent = Path(out), _Percent(progress or (lambda done, total: None))
     if record := next(filter(is_session, [out.resolve(), *out.resolve().parents]), None):
         raise ForageLabError(
             f"{record} is a session's record, which analysis never changes. Choose another --out."
@@ -74,17 +86,18 @@ def analyze(
         )
     guard = WithdrawalGuard(path)
     with sharing_work(WORKER_MODULES, worthwhile=_is_large(Path(path))) as work:
-        study = load_study(path, lambda done, total: advance(_READ * done / total))
+        study = load_study(path, lambda done, total: percent.reach(_READ * done / total))
         reports = [report_of(cohort.paradigm) for cohort in study.cohorts if not cohort.set_aside]
         for name, value in options.items():
             if value and not any(name in report.options for report in reports):
                 raise ForageLabError(f"No analysis of {path} takes --{name}, so leave it out.")
+        work.after_job = percent.creep
         context, drawn = Context(study, options), dict[Plot, Job[Pictures]]()
 
         def start_drawing(section: Section) -> None:
             for plot in section.plots:
                 drawn[plot] = work.add(partial(render, plot.figure, plot.photographic))
-            advance(_READ + (_ANALYSED - _READ) * min(len(drawn) / _USUAL_FIGURES, 1))
+            percent.reach(_READ + (_ANALYSED - _READ) * min(len(drawn) / _USUAL_FIGURES, 1))
 
         chapters = [build_chapter(cohort, context, start_drawing) for cohort in study.cohorts]
         study = replace(study, cohorts=[chapter.cohort for chapter in chapters])
@@ -92,14 +105,14 @@ def analyze(
         with guard.publishing(study, out, ANALYSIS) as draft:
             while work.do_next():
                 done = sum(job.outcome.done() for job in drawn.values())
-                advance(_ANALYSED + (_DRAWN - _ANALYSED) * done / max(len(drawn), 1))
+                percent.reach(_ANALYSED + (_DRAWN - _ANALYSED) * done / max(len(drawn), 1))
             tables = write_tables(study, draft)  # While the workers finish their last figures.
             pictures = {plot: job.result() for plot, job in drawn.items()}
             figures = write_figures(chapters, pictures, draft)
             files = [*tables, *(file for own in figures.values() for file in (own.png, own.pdf))]
             write_results(study, chapters, files, draft / RESULTS_FILE)
             write_page(study, chapters, figures, draft / REPORT_FILE)
-    advance(_DONE)
+    percent.reach(_DONE)
     return out / REPORT_FILE
 
 

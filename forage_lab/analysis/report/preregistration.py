@@ -8,6 +8,7 @@ from forage_lab.analysis.report.contents import report_of
 from forage_lab.analysis.wording import counted, listed
 from forage_lab.core.files import write_atomically
 from forage_lab.core.outputs import publishing
+from forage_lab.core.progress import Progress
 from forage_lab.core.protocol import Protocol
 from forage_lab.core.protocol.rig import RIG_FILE, load_rig
 from forage_lab.core.scene import Scene, Size
@@ -18,32 +19,35 @@ from forage_lab.study.materials import study_protocol
 from forage_lab.study.plan import Plan
 
 FOLDER, METHODS_FILE = "preregistration", "methods.md"
+Screens = Mapping[str, Sequence[tuple[str, Scene]]]
 
 
 def write_preregistration(
-    study: Path, frozen: Freeze, screens: Mapping[str, Sequence[tuple[str, Scene]]], size: Size
+    study: Path, frozen: Freeze, screens: Screens, size: Size, progress: Progress
 ) -> Path:
     """`screens` has each condition's named scenes, for a window of `size`. Returns the text."""
     with publishing(study / FOLDER, PREREGISTRATION) as draft:
-        pictures = _write_pictures(study_protocol(study), screens, size, draft)
+        pictures = _write_pictures(study_protocol(study), screens, size, draft, progress)
         frozen.write(draft)
         write_atomically(draft / METHODS_FILE, _methods(study, frozen, pictures, size))
     return study / FOLDER / METHODS_FILE
 
 
 def _write_pictures(
-    protocol: Protocol, screens: Mapping[str, Sequence[tuple[str, Scene]]], size: Size, out: Path
+    protocol: Protocol, screens: Screens, size: Size, out: Path, progress: Progress
 ) -> dict[str, str]:
     """Returns each file's caption."""
     (out / "pictures").mkdir()
-    pictures = {}
+    pictures, steps = {}, sum(map(len, screens.values())) + 1
     for condition, scenes in screens.items():
         for number, (name, scene) in enumerate(scenes, 1):
             file = "pictures/" + re.sub(r"\W+", "-", f"{condition}-{number}-{name}") + ".png"
             draw_scene(scene, size).save(out / file, compress_level=3)
             pictures[file] = f"Condition {condition}, screen {number}: {name}"
+            progress(len(pictures), steps)
     further = report_of(protocol.paradigm).stimulus_pictures(protocol, out / "pictures")
     pictures |= {f"pictures/{name}": caption for name, caption in further.items()}
+    progress(steps, steps)
     return pictures
 
 

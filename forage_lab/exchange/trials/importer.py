@@ -17,6 +17,7 @@ from forage_lab.analysis.dataset.imported_store import Description, Import, Impo
 from forage_lab.core.errors import ForageLabError, invalid
 from forage_lab.core.files import write_atomically
 from forage_lab.core.import_preview import FACTOR, ColumnPreview
+from forage_lab.core.progress import Progress
 from forage_lab.exchange.drafts import draft_of
 from forage_lab.exchange.trials.columns import factors_in
 from forage_lab.exchange.trials.files import Source, read_source
@@ -35,6 +36,9 @@ class ImportOutcome:
     summary: list[str]  # How the files were read.
     cautions: list[str]
     columns: Sequence[ColumnPreview] = ()
+
+
+_STEPS = 4  # Reading, interpreting, writing and checking.
 
 
 class LayoutError(ForageLabError):
@@ -64,6 +68,7 @@ def import_trials(
     name: str | None = None,
     simulated: bool = False,
     preview: bool = False,
+    progress: Progress = lambda done, total: None,
 ) -> ImportOutcome:
     """Add another lab's trials to a study, as a cohort of their own.
 
@@ -106,6 +111,8 @@ def import_trials(
         Label the data as simulated in every report and export.
     preview : bool, default False
         Read and check everything, but store nothing.
+    progress : callable, optional
+        Called with the number of steps done and their total.
 
     Returns
     -------
@@ -138,11 +145,13 @@ def import_trials(
     )
     remarks = Remarks()
     source = read_source(list(map(Path, paths)), finds_file, options, remarks)
+    progress(1, _STEPS)
     try:
         reading = interpret(source, finds_file, options, remarks)
     except ForageLabError as error:
         seen = column_previews(source.table, source.table.headings)
         raise LayoutError(str(error), seen) from None
+    progress(2, _STEPS)
 
     earlier = _earlier_imports(study)
     number = max((old.description.number for old in earlier), default=0) + 1
@@ -159,7 +168,9 @@ def import_trials(
         with draft_of(new.folder, store.DESCRIPTION_FILE) as draft:
             for file, text in new.files().items():
                 write_atomically(draft / file, text)
+            progress(3, _STEPS)
             store.read_import(draft)  # Nothing is accepted that analysis could not read.
+    progress(_STEPS, _STEPS)
     return ImportOutcome((same or new).folder, not same, summary, cautions, previews)
 
 
