@@ -1,6 +1,7 @@
 """Where the map, the sidebar and the magnifier go, in window pixels."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from forage_lab.core.errors import ForageLabError
@@ -31,7 +32,7 @@ class Layout:
         left, top = int((window.width - side * across) / 2), (window.height - side) // 2
         return cls(window, Box(left, top, side, side))
 
-    @property
+    @cached_property
     def side(self) -> float:
         """The map's longer side, which is the unit of positions on it."""
         return max(self.map.width, self.map.height)
@@ -41,7 +42,7 @@ class Layout:
         """The map's width and height, as fractions of its longer side."""
         return self.map.width / self.side, self.map.height / self.side
 
-    @property
+    @cached_property
     def frame(self) -> Box:
         """The square in which maps of every shape are centred, so that no button ever moves."""
         left, top, width, height = self.map
@@ -54,7 +55,7 @@ class Layout:
         box = Box(left + (side - across) // 2, top + (side - down) // 2, across, down)
         return replace(self, map=box)
 
-    @property
+    @cached_property
     def sidebar_height(self) -> float:
         room = min(self.window.height, (self.window.width - self.frame.right) / (SIDEBAR + GUTTER))
         return max(self.side, min(self.least_sidebar_height, room))
@@ -65,7 +66,7 @@ class Layout:
         left, upper_edge = self.frame.right + GUTTER * side, self.frame.y - side / 2
         return Box(left, upper_edge + top * side, SIDEBAR * side, height * side).snapped()
 
-    @property
+    @cached_property
     def done_button(self) -> Box:
         return self.sidebar(0.87, 0.055)
 
