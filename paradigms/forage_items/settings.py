@@ -42,12 +42,14 @@ _KEY_TEXT = ("present_key", "absent_key", "key_reminder", "feedback_correct", "f
 
 class Condition(TargetCounts):
     n_items: ItemCount | None = Field(
-        default=None, title="Number of items", description="If not set, that of the display."
+        default=None,
+        title="Number of items",
+        description="If not set, the number given under Display is used.",
     )
     feedback_s: Interval | None = Field(
         default=None,
         title="Feedback duration (s)",
-        description="If not set, that of the other conditions.",
+        description="If not set, the duration given under Timing is used.",
     )
 
     def as_level(self) -> Changes:
@@ -61,17 +63,18 @@ class Condition(TargetCounts):
 
 class Timing(Settings):
     fixation_s: Interval = Field(
-        title="Fixation duration (s)", description="The cross before each display."
+        title="Fixation duration (s)",
+        description="How long the cross is shown before each display.",
     )
     feedback_s: Interval = Field(
         title="Feedback duration (s)",
-        description="In Cain et al., this is the whole intertrial interval.",
+        description="How long feedback is shown. In Cain et al., it fills the intertrial interval.",
     )
     intertrial_s: Interval | None = Field(
         default=None,
         title="Intertrial interval (s)",
-        description="From the end of a search to the next cross; blank after the feedback. If not "
-        "set, the feedback duration.",
+        description="From the end of a search to the next cross. The screen is blank once the "
+        "feedback is over. If not set, it equals the feedback duration.",
     )
     deadline_s: Interval | None = Field(
         default=None,
@@ -93,15 +96,17 @@ class ObserverSettings(Settings):
         ge=0.05,
         le=60,
         title="Decision interval (s)",
-        description="The time between its decisions to stay or leave.",
+        description="How often the observer decides whether to stay or leave.",
     )
     initial_rate: PositiveFloat = Field(
         title="Initial rate (targets/s)",
-        description="The participant's overall rate of finding targets is assumed to start here.",
+        description="The overall rate of finding targets that is assumed until the participant "
+        "has a record.",
     )
     initial_rate_s: PositiveFloat = Field(
         title="Weight of the initial rate (s)",
-        description="It counts as much as this much searching.",
+        description="The initial rate is averaged with the participant's own, as if it had held "
+        "for this long.",
     )
 
 
@@ -149,16 +154,18 @@ class TLProtocol(DesignedProtocol):
         gt=0,
         le=1440,
         title="Session time limit (min)",
-        description="From the first trial, with practice and without pauses.",
+        description="Counted from the first trial. It includes practice, but not pauses.",
     )
     ignore_done_s: IgnoreDone = Field(
         default=IGNORE_DONE_S,
         title="Ignore Done for (s)",
-        description="A press this soon after the display appears is logged and ignored.",
+        description="Guards against double clicks: a press this soon after the display appears is "
+        "logged and ignored.",
     )
     design: Literal["between", "within"] = Field(
         title="Conditions vary",
-        description="Within participants, each condition is a block, in counterbalanced order.",
+        description="If they vary within participants, each condition is one block, and the order "
+        "is counterbalanced.",
     )
     conditions: dict[ConditionName, Condition] = Field(
         max_length=24,
@@ -187,12 +194,13 @@ class TLProtocol(DesignedProtocol):
     response: Literal["click", "key"] = Field(
         default="click",
         title="Response",
-        description="With keys, “present” counts as finding every target, or as one false alarm.",
+        description="With keys, answering “present” counts as finding every target, or as one "
+        "false alarm if there is none.",
     )
     ends_on: list[Literal["done", "last_target", "false_alarm"]] = Field(
         default=["done"],
         title="A search ends on",
-        description="Whichever comes first, or at the deadline.",
+        description="The first of these ends the search, as does any deadline.",
     )
     undo: bool = Field(
         default=False,
@@ -223,8 +231,8 @@ class TLProtocol(DesignedProtocol):
     )
     observer: ObserverSettings = Field(
         title="Ideal observer",
-        description="It leaves when it expects to find targets more slowly than the participant's "
-        "overall rate.",
+        description="The model that runs beside the participant. It leaves a display when it "
+        "expects to find targets more slowly than the participant's overall rate.",
     )
     exclusion: Exclusion = Field(
         title="Exclusions", description="Which trials and participants the analysis leaves out."

@@ -46,24 +46,25 @@ class TargetCounts(Settings):
         default=None,
         ge=1,
         le=MAX_ITEMS,
-        title="Most targets",
-        description="The distribution is truncated here.",
+        title="Maximum targets",
+        description="No display has more targets than this.",
     )
     mean_targets: PositiveFloat | None = Field(
         default=None,
         title="Mean number of targets",
-        description="Per display, including those with none.",
+        description="The average over all displays, including those with no target.",
     )
     target_counts: list[NonNegativeFloat] | None = Field(
         default=None,
         title="Probabilities",
-        description="Of 0, 1, 2 and more targets, such as 0.5, 0.3, 0.2. They add up to 1.",
+        description="The probabilities of 0, 1, 2, … targets, such as 0.5, 0.3, 0.2. They must "
+        "add up to 1.",
     )
 
     FORM: ClassVar[FormLayout] = FormLayout(
         alternatives={
             "Distribution": Alternatives(
-                "Of the number of targets in a display.",
+                "How the number of targets varies from display to display.",
                 {
                     "Geometric, as in Cain et al.": {
                         "present": 0.5,
@@ -120,12 +121,13 @@ class ItemClass(Settings):
     points: int | None = Field(
         default=None,
         title="Points when marked",
-        description="If not set, the points per target, or the penalty per false alarm.",
+        description="If not set, a target earns the usual points and a distractor costs the usual "
+        "penalty.",
     )
     vanishes: bool = Field(
         default=False,
         title="Vanishes when clicked",
-        description="As in collecting, so that it cannot be clicked twice.",
+        description="The item is removed, as if it had been collected.",
     )
     count: int | None = Field(
         default=None,
@@ -139,14 +141,14 @@ class ItemClass(Settings):
         ge=1,
         le=1000,
         title="Weight",
-        description="Target classes share the targets by these weights, and distractor classes "
-        "the remaining places.",
+        description="Relative to other classes with this role: weight 2 is twice as frequent as "
+        "weight 1.",
     )
 
     FORM: ClassVar[FormLayout] = FormLayout(
         alternatives={
             "Grey or colour": Alternatives(
-                "Each grey item draws its own grey from a range.",
+                "With greys, each item gets a random grey from the range.",
                 {
                     "The display's greys": {},
                     "Its own greys": {"black": [0.27, 0.65]},
@@ -154,7 +156,8 @@ class ItemClass(Settings):
                 },
             ),
             "How many": Alternatives(
-                "A share is of the targets drawn, or of the places left for distractors.",
+                "A share of each display's targets or distractors, or the same number in every "
+                "display.",
                 {"A share": {"share": 1}, "A fixed number": {"count": 1}},
             ),
         },
@@ -192,10 +195,10 @@ T_AMONG_LS = {
 
 class DisplaySettings(Settings):
     n_items: ItemCount = Field(
-        title="Number of items", description="In each display, targets included."
+        title="Number of items", description="The number in each display, including targets."
     )
     item_deg: PositiveFloat = Field(
-        title="Item size (°)", description="The side of an item's square."
+        title="Item size (°)", description="The width and height of one item."
     )
     item_black: GreyRange = Field(
         title="Greys of the items", description="The lightest and the darkest, such as 0.27, 0.65."
@@ -205,7 +208,7 @@ class DisplaySettings(Settings):
         description="The lightest and the darkest cloud. Equal values give a plain background.",
     )
     fixation_deg: PositiveFloat = Field(
-        title="Fixation cross (°)", description="Its width and height."
+        title="Fixation cross (°)", description="The width and height of the cross."
     )
     mark_deg: PositiveFloat = Field(
         title="Click mark (°)", description="The diameter of the dot that a click leaves."
@@ -214,44 +217,49 @@ class DisplaySettings(Settings):
         title="Field size (°)", description="The width and height of the area that holds the items."
     )
     bar_deg: PositiveFloat = Field(
-        title="Bar thickness (°)", description="Of the bars of a T or a pseudo-L."
+        title="Bar thickness (°)", description="The thickness of both bars of a T or a pseudo-L."
     )
     gap_deg: NonNegativeFloat = Field(
-        title="Gap between bars (°)", description="Between the stem and the crossbar."
+        title="Gap between bars (°)", description="The gap between the stem and the crossbar."
     )
     distractor_offset_deg: Annotated[list[PositiveFloat], Pair, AfterValidator(_ascending)] = Field(
         title="Stem offset (°)",
-        description="The least and the most that a pseudo-L's stem is off centre.",
+        description="The smallest and largest distance of a pseudo-L's stem from the centre. "
+        "Smaller is harder.",
     )
     spacing_deg: float = Field(
         ge=0.1,
         title="Item spacing (°)",
-        description="The smallest gap between items. A click within half of it counts.",
+        description="The smallest gap between items. A click up to half this far from an item "
+        "counts as on it.",
     )
     cloud_slope: float = Field(
         ge=0,
         le=4,
         title="Cloud smoothness",
-        description="Amplitude falls with spatial frequency to this power.",
+        description="Larger values give smoother clouds. It is the exponent of their 1/f "
+        "amplitude spectrum.",
     )
     surround_black: float = Field(
         default=0,
         ge=0,
         le=1,
         title="Grey of the surround",
-        description="Around the field and between displays.",
+        description="The screen's grey around the field and between displays.",
     )
     least_contrast: float = Field(
         default=0,
         ge=0,
         lt=1,
         title="Minimum contrast",
-        description="The least Weber contrast of a grey item with the clouds under it.",
+        description="The lowest Weber contrast allowed between a grey item and the clouds behind "
+        "it.",
     )
     grey_scale: Literal["pixel", "luminance"] = Field(
         default="pixel",
         title="Greys are fractions of",
-        description="Luminance needs the rig's gamma. Colours and pictures are not corrected.",
+        description="To use luminance, enter the screen's gamma under Rig. Colours and pictures "
+        "are not corrected.",
     )
 
     FORM: ClassVar[FormLayout] = FormLayout(

@@ -45,20 +45,22 @@ class TLText(SharedText):
     )
     done: DoneLabel
     progress: Annotated[str, template("points", "goal")] = Field(
-        title="Progress in points", description="The score in a block that ends on points."
+        title="Progress in points",
+        description="The score, in a block that ends on reaching a score.",
     )
     practice_progress: Annotated[str, template("points", "goal")] = Field(
-        title="Progress in practice", description="The score in practice that ends on points."
+        title="Progress in practice",
+        description="The score, in practice that ends on reaching a score.",
     )
     trial_progress: Annotated[str, template("trial", "goal")] = Field(
         default="{trial} / {goal}",
         title="Progress in trials",
-        description="The place in a block that ends on trials.",
+        description="The trial counter, in a block that ends after a number of trials.",
     )
     score: Annotated[str, template("points")] = Field(
         default="{points} points",
         title="Score",
-        description="The score in a block that does not end on points.",
+        description="The score, in a block that ends after a number of trials or minutes.",
     )
     feedback: Annotated[str, template("found", "targets", "earned")] = Field(
         title="Feedback with targets", description="Full feedback after a display with targets."
@@ -69,7 +71,7 @@ class TLText(SharedText):
     )
     feedback_score: Annotated[str, template("earned")] = Field(
         default="+{earned} points",
-        title="Feedback of points",
+        title="Feedback with points only",
         description="Shown when feedback gives only the points.",
     )
     feedback_correct: str = Field(

@@ -42,16 +42,19 @@ class MapProtocol(Protocol):
     maps: str = Field(
         min_length=1,
         title="Map set",
-        description="The name of a built-in recipe, or the folder of a map set.",
+        description="The name of a built-in set of synthetic towns, or the folder of a map set.",
     )
     n_maps: int = Field(
-        ge=1, title="Number of maps", description="At most this many are shown, in random order."
+        ge=1,
+        title="Number of maps",
+        description="How many of the set's maps a session shows at most, in random order.",
     )
     map_px: int = Field(
         ge=300,
         le=4000,
         title="Map size (px)",
-        description="A smaller screen scales it down, and the session records the scale.",
+        description="The map's longer side. On a smaller screen it is scaled down, and the scale "
+        "is recorded.",
     )
     travel_s: float = Field(
         gt=0, le=600, title="Travel time (s)", description="The wait between two maps."
@@ -82,27 +85,31 @@ class ObserverSettings(Settings):
     )
     travel_clicks: PositiveFloat = Field(
         title="Travel time (clicks)",
-        description="The time between maps, as the observer counts it.",
+        description="The observer counts time in clicks. The wait between maps costs it this many.",
     )
     guess_smoothing: PositiveFloat = Field(
         title="Smoothing of guesses (targets)",
-        description="The SD of the Gaussian that smooths guesses into a prior.",
+        description="People's guesses of a map's number of targets become the observer's prior, "
+        "smoothed by a Gaussian with this SD.",
     )
     initial_rate: PositiveFloat = Field(
         title="Initial rate (targets/click)",
-        description="The participant's overall rate of finding targets is assumed to start here.",
+        description="The overall rate of finding targets that is assumed until the participant "
+        "has a record.",
     )
     initial_rate_clicks: PositiveFloat = Field(
         title="Weight of the initial rate (clicks)",
-        description="It counts as much as this many clicks.",
+        description="The initial value is averaged with the participant's own, as if it had held "
+        "for this many clicks.",
     )
     initial_interval_s: PositiveFloat = Field(
         title="Initial time per click (s)",
-        description="The time between clicks is assumed to start here.",
+        description="The time between clicks that is assumed until the participant has a record.",
     )
     initial_interval_clicks: PositiveFloat = Field(
         title="Weight of the initial time (clicks)",
-        description="It counts as much as this many clicks.",
+        description="The initial value is averaged with the participant's own, as if it had held "
+        "for this many clicks.",
     )
 
 
@@ -141,14 +148,19 @@ class SearchProtocol(MapProtocol, DesignedProtocol):
     magnifiers: list[MagnifierKind] = Field(
         min_length=1,
         title="Magnifiers",
-        description="Each participant uses one of them, unless a factor sets it.",
+        description="Each participant is assigned one of those chosen, unless a factor sets the "
+        "magnifier.",
     )
     magnifier_px: int = Field(
-        ge=50, le=400, title="Magnifier size (px)", description="The side of the magnified view."
+        ge=50,
+        le=400,
+        title="Magnifier size (px)",
+        description="The width and height of the magnified view.",
     )
     start_zoom: Literal[1, 2, 4, 8] = Field(
         title="Initial zoom",
-        description="The zoom that a participant chooses is kept from map to map.",
+        description="The zoom on the first map. If the participant changes it, it carries over to "
+        "the next.",
     )
     may_zoom: bool = Field(
         default=True, title="Allow zooming", description="Participants can change the zoom."
@@ -168,7 +180,8 @@ class SearchProtocol(MapProtocol, DesignedProtocol):
     ignore_done_s: IgnoreDone = Field(
         default=IGNORE_DONE_S,
         title="Ignore Done for (s)",
-        description="A press this soon after the map appears is logged and ignored.",
+        description="Guards against double clicks: a press this soon after the map appears is "
+        "logged and ignored.",
     )
     deadline_s: float | None = Field(
         default=None,
@@ -190,16 +203,16 @@ class SearchProtocol(MapProtocol, DesignedProtocol):
     mark_feedback: bool | None = Field(
         default=None,
         title="Colour marks at once",
-        description="Green if right and red if wrong. If not set, they are coloured when feedback "
-        "is full and marks cannot be undone.",
+        description="A mark turns green if it is right and red if it is wrong. If not set, this "
+        "happens only with full feedback and no undoing.",
     )
     feedback_s: float | None = Field(
         default=None,
         gt=0,
         le=600,
         title="Feedback duration (s)",
-        description="It comes before the travel time. If not set, it lasts until the participant "
-        "goes on.",
+        description="How long feedback is shown, before the travel time. If not set, it stays "
+        "until the participant goes on.",
     )
     advice: Advice = "none"
     practice_maps: list[str] = Field(
@@ -217,11 +230,14 @@ class SearchProtocol(MapProtocol, DesignedProtocol):
         title="Allow finishing early", description="Participants can end the study between maps."
     )
     quit_after_targets: int = Field(
-        ge=0, title="Targets before finishing", description="How many must be found first."
+        ge=0,
+        title="Targets before finishing",
+        description="Finishing early is offered once this many targets have been found.",
     )
     observer: ObserverSettings = Field(
         title="Ideal observer",
-        description="Its search curve and its limit on targets belong to the map set.",
+        description="The model that runs beside the participant. Its search curve and the most "
+        "targets that it expects come with the map set.",
     )
     exclusion: Exclusion = Field(
         title="Exclusions", description="Which trials and participants the analysis leaves out."
@@ -259,11 +275,11 @@ class SearchProtocol(MapProtocol, DesignedProtocol):
         },
         alternatives={
             "A block ends": Alternatives(
-                "A factor can give some blocks another goal.",
+                "To end some blocks differently, use a factor.",
                 {"After the last map": {}, **BLOCK_GOALS},
             ),
             "Practice": Alternatives(
-                "It comes first, and is not analysed.",
+                "Practice comes before the first block, and is not analysed.",
                 {"Only the practice maps, if any": {}, **PRACTICE_GOALS},
             ),
         },
@@ -348,7 +364,8 @@ class GuessProtocol(MapProtocol):
     paradigm: Literal["map-guess"]
     pay_per_map: NonNegativeFloat = Field(
         title="Payment per map",
-        description="Added to the amount due. In the payment, a target is an exactly right guess.",
+        description="Added to the amount due. Under Payment, each exactly right guess counts as "
+        "one target.",
     )
     text: GuessText
 

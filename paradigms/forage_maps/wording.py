@@ -27,7 +27,7 @@ class SurveyQuestion(Settings):
         default=[],
         max_length=9,
         title="Choices",
-        description="At most 9. Without any, the answer is a number.",
+        description="At most 9 answers. If there are none, the participant types a number.",
     )
 
 
@@ -67,7 +67,8 @@ class MapText(SharedText):
         title="Help for the survey", description="Shown with each of its questions."
     )
     survey: list[SurveyQuestion] = Field(
-        title="Survey", description="Brief questions that open a session. Forms offer more kinds."
+        title="Survey",
+        description="Brief questions that open a session. For other kinds of question, use Forms.",
     )
     map_number: Annotated[str, template("number", "maps")] = Field(
         title="Heading of a map", description="Shown with each map."
@@ -80,9 +81,11 @@ class SearchText(MapText):
     mark_keys: Keys = Field(
         title="Keys to mark", description="Any one of these characters marks a target."
     )
-    zoom_in_keys: Keys = Field(title="Keys to zoom in", description="Any one of these characters.")
+    zoom_in_keys: Keys = Field(
+        title="Keys to zoom in", description="Each of these characters works as the key."
+    )
     zoom_out_keys: Keys = Field(
-        title="Keys to zoom out", description="Any one of these characters."
+        title="Keys to zoom out", description="Each of these characters works as the key."
     )
     score: Annotated[str, template("points")] = Field(
         title="Score", description="Shown beside the map."
@@ -116,7 +119,7 @@ class SearchText(MapText):
     map_count: Annotated[str, template("number")] = Field(
         default="Map {number}",
         title="Heading without a total",
-        description="The heading in a block that ends on points or minutes.",
+        description="The heading in a block that ends on reaching a score or after a time.",
     )
     practice_number: Annotated[str, template("number", "maps")] = Field(
         default="Practice map {number}",
@@ -125,7 +128,7 @@ class SearchText(MapText):
     )
     feedback_score: Annotated[str, template("earned")] = Field(
         default="Points for this map: {earned}",
-        title="Feedback of points",
+        title="Feedback with points only",
         description="Shown when feedback gives only the points.",
     )
     feedback_late: str = Field(

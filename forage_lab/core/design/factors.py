@@ -30,12 +30,13 @@ class Factor(Settings):
     levels: dict[ConditionName, Changes] = Field(
         min_length=1,
         title="Levels",
-        description="Each level changes some settings, and leaves the others as they are.",
+        description="The factor's values. For each, choose the settings that it changes.",
     )
     shares: dict[ConditionName, Share] = Field(
         default={},
         title="Ratio of the levels",
-        description="Whole numbers, such as 1 and 49. By default, levels are equally frequent.",
+        description="How often each level occurs, in whole numbers: 1 and 49 give 2% and 98%. By "
+        "default, all are equally frequent.",
     )
 
     FORM: ClassVar[FormLayout] = FormLayout(

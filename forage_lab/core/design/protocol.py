@@ -50,47 +50,56 @@ class DesignedProtocol(Protocol):
         default=0,
         ge=0,
         title="Points per block",
-        description="The trial that reaches them runs to its end.",
+        description="The block ends after the trial in which this score is reached.",
     )
     goal_trials: int = Field(
         default=0,
         ge=0,
         le=100_000,
         title="Trials per block",
-        description="A multiple of the number of trial types, so that their proportions are exact.",
+        description="Use a multiple of the number of trial types, to keep their proportions exact.",
     )
     goal_min: float = Field(
-        default=0, ge=0, le=1440, title="Block duration (min)", description="Breaks do not count."
+        default=0,
+        ge=0,
+        le=1440,
+        title="Block duration (min)",
+        description="The time spent in breaks is not counted.",
     )
     practice_points: int = Field(
-        default=0, ge=0, title="Practice points", description="Practice ends when they are reached."
+        default=0,
+        ge=0,
+        title="Practice points",
+        description="Practice ends after the trial in which this score is reached.",
     )
     practice_trials: int = Field(
         default=0,
         ge=0,
         le=100_000,
         title="Practice trials",
-        description="They are in the participant's first condition.",
+        description="Practice uses the participant's first condition.",
     )
     practice: Changes = Field(
         default={},
         title="Changes during practice",
-        description="The settings that differ from the main blocks.",
+        description="Settings that have another value in practice than in the main blocks.",
     )
     break_every: int = Field(
         default=0,
         ge=0,
         title="Trials between breaks",
-        description="Within a block. Use 0 for no breaks.",
+        description="A break is offered after this many trials of a block. Use 0 for none.",
     )
     trial_list: str = Field(
         default="",
         title="Trial list",
-        description="An optional CSV or Excel file, with one row per trial and one column per "
-        "interleaved factor.",
+        description="An optional CSV or Excel file, with a row for each trial and a column for "
+        "each factor that varies from trial to trial.",
     )
     trial_order: Literal["shuffled", "listed"] = Field(
-        default="shuffled", title="Order of the list", description="Practice is always shuffled."
+        default="shuffled",
+        title="Order of the list",
+        description="The order of the list's trials. In practice they are always shuffled.",
     )
     # The rows are kept with the settings, so that a session's record needs no other file.
     listed_trials: list[dict[str, str]] = Field(
@@ -100,11 +109,12 @@ class DesignedProtocol(Protocol):
     FORM: ClassVar[FormLayout] = FormLayout(
         alternatives={
             "A block ends": Alternatives(
-                "A factor can give some blocks another goal.",
+                "To end some blocks differently, use a factor.",
                 {**BLOCK_GOALS, "At the end of the trial list": {}},
             ),
             "Practice": Alternatives(
-                "It comes first, and is not analysed.", {"None": {}, **PRACTICE_GOALS}
+                "Practice comes before the first block, and is not analysed.",
+                {"None": {}, **PRACTICE_GOALS},
             ),
         },
         applies={"trial_order": When("trial_list")},

@@ -58,7 +58,8 @@ class SharedText(Settings):
     """Participant text that every paradigm needs. A paradigm adds its own in a subclass."""
 
     font: str = Field(
-        title="Font", description="An installed font. If empty, the system's usual one."
+        title="Font",
+        description="The name of an installed font. If empty, the system's usual font is used.",
     )
     right_to_left: bool = Field(
         title="Right to left",
@@ -76,13 +77,13 @@ class SharedText(Settings):
         min_length=1,
         max_length=1,
         title="Key to stop",
-        description="The answer that stops the session.",
+        description="On the stop page, this key stops the session.",
     )
     carry_on_key: str = Field(
         min_length=1,
         max_length=1,
         title="Key to carry on",
-        description="The answer that continues the session.",
+        description="On the stop page, this key continues the session.",
     )
     resumed: Page = Field(
         title="Resume page", description="Shown when an interrupted session is resumed."
@@ -141,7 +142,7 @@ class Payment(Settings):
         title="Bonus per target", description="Earned for each target beyond the required number."
     )
     floor: NonNegativeFloat = Field(
-        title="Minimum payment", description="Paid however few targets were found."
+        title="Minimum payment", description="The least that is paid, even if no target was found."
     )
     decimals: int = Field(
         default=2, ge=0, le=3, title="Decimal places", description="Use 0 for yen or whole credits."
@@ -149,7 +150,7 @@ class Payment(Settings):
     wording: Annotated[str, template("amount", "currency")] = Field(
         default="{amount} {currency}",
         title="Wording of an amount",
-        description="The order of the number and the currency.",
+        description="How a sum is written, such as {amount} {currency} or ${amount}.",
     )
 
     @model_validator(mode="after")
@@ -195,7 +196,7 @@ class Protocol(Settings):
     name: str = Field(
         pattern=r"^\w[\w .-]{0,59}$",
         title="Protocol name",
-        description="Shown in reports. Use letters, digits, spaces, points and hyphens.",
+        description="Shown in reports. Use letters, digits, spaces, full stops and hyphens.",
     )
     paradigm: str = Field(title="Paradigm", description="The task that this protocol is for.")
     payment: Payment = Field(

@@ -37,7 +37,7 @@ class Question(Settings):
     kind: QuestionKind | None = Field(
         default=None,
         title="Kind of answer",
-        description="If not set, a choice if there are choices, and else a number.",
+        description="If not set, it is a choice when choices are listed, and otherwise a number.",
     )
     choices: list[str] = Field(
         default=[],
@@ -62,7 +62,11 @@ class Question(Settings):
         default="", title="Highest anchor", description="What the highest rating means."
     )
     decimals: int = Field(
-        default=0, ge=0, le=4, title="Decimal places", description="How many the answer may have."
+        default=0,
+        ge=0,
+        le=4,
+        title="Decimal places",
+        description="How many decimal places the answer may have.",
     )
     required: bool = Field(
         default=False, title="Answer required", description="Otherwise the question can be skipped."
@@ -247,7 +251,7 @@ class Forms(Settings):
     comprehension: list[ComprehensionQuestion] = Field(
         default=[],
         title="Comprehension check",
-        description="Asked after the instructions, which a wrong answer repeats.",
+        description="Asked after the instructions. After a wrong answer, they are shown again.",
     )
     after: list[Question] = Field(
         default=[], title="Questions after the task", description="Asked before the debriefing."

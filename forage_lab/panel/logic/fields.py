@@ -45,7 +45,7 @@ class Field:
 
     @property
     def name(self) -> str:
-        """Such as "Conditions › 25 › Most targets"."""
+        """Such as "Conditions › 25 › Maximum targets"."""
         return " › ".join(self.labels)
 
     @property
