@@ -155,7 +155,10 @@ class Follower:
             return self.events[-1]["t"] > start["t"] + 0.25
 
         wait_for(late_enough, "Done to count")
-        self.desktop.click(start["done_button"]["x"], start["done_button"]["y"])
+        self.click(start["done_button"])
+
+    def click(self, place):
+        self.desktop.click(place["x"], place["y"])
 
     def skip_to_end(self):
         self.events += self._tail.read()

@@ -53,8 +53,7 @@ class Participant(Follower):
         return target
 
     def leave(self, search):
-        time.sleep(0.3)  # Done is ignored just after the display's onset.
-        self.click(search["done_button"])
+        self.press_done(search)
         return self.next("search_end")
 
 
@@ -112,13 +111,24 @@ class Panel:
         return [w for w in self.ask("widgets()") if wanted.items() <= w.items()]
 
     def press(self, text, which=0):
-        def place():
-            found = self.find(text=text, button=True, enabled=True)
-            return found and found[which]["at"]
+        self._click(f"{text} button", which, text=text, button=True, enabled=True)
+
+    def _click(self, what, which=0, **wanted):
+        """Only once the pointer is on it: Qt may not yet know where a new window was placed."""
+        aimed_at = None
+
+        def aimed():
+            nonlocal aimed_at
+            if not (found := self.find(**wanted)):
+                return False
+            if found[which]["at"] != aimed_at:
+                self.desktop.move(*(aimed_at := found[which]["at"]))
+                return False
+            return found[which]["pointed_at"]
 
         self._take_hand_away()
-        # Twice the same, so that the layout has settled.
-        self.desktop.click(*wait_for(lambda: (at := place()) == place() and at, f"{text} button"))
+        wait_for(aimed, f"the pointer to be on the {what}")
+        self.desktop.press()
 
     def _take_hand_away(self):
         """The panel ignores a click on a button that has come under a resting pointer."""
@@ -130,7 +140,7 @@ class Panel:
         wait_for(away, "the pointer to leave its button")
 
     def type(self, name, text):
-        self.desktop.click(*wait_for(lambda: self.find(name=name), name)[0]["at"])
+        self._click(f"{name} field", name=name)
         wait_for(lambda: self.find(name=name, focused=True), f"the cursor in {name}")
         self._xdotool("key", "ctrl+a", "type", "--delay", 1, text.replace("\n", "\r"))
         wait_for(lambda: self.find(name=name, text=text), f"{text} in {name}")

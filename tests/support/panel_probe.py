@@ -57,6 +57,7 @@ def describe(widget):
         "checked": isinstance(widget, QAbstractButton) and widget.isChecked(),
         "enabled": widget.isEnabled(),
         "focused": widget.hasFocus(),
+        "pointed_at": widget.underMouse(),
         "at": in_true_pixels(widget, min(width // 2, 24), height // 2),
         "box": in_true_pixels(widget, 0, 0) + in_true_pixels(widget, width, height),
     }

@@ -245,8 +245,7 @@ def test_the_command_runs_reports_and_exports_a_session(desktop):
         desktop.click_on(target)
         clicked.append((target["x"], target["y"], "hit"))
         run.next("click")
-        time.sleep(0.3)  # Done is ignored just after the display's onset.
-        desktop.click_on(search["done_button"])
+        run.press_done(search)
         run.next("search_end")
     assert run.advance_to_search()["status"] == "completed"
     assert run.process.wait(LONG_S) == 0

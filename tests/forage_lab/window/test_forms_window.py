@@ -106,8 +106,7 @@ def test_a_session_by_touch_is_killed_in_its_last_questionnaire_and_resumed(desk
     search = run.next("search_start")
     target = next(item for item in search["items"] if item["target"])
     desktop.click(target["x"], target["y"])
-    time.sleep(0.3)
-    desktop.click(search["done_button"]["x"], search["done_button"]["y"])
+    run.press_done(search)
     answer("effort", "8")
     assert run.next("screen")["question"] == "strategy"
     run.process.kill()
