@@ -25,7 +25,11 @@ TL_SEARCH = Paradigm(
     power="forage_items.power.model:POWER",
     pilot="forage_items.power.pilot:fit_pilot",
     observer=LiveObserver(
-        "potential_value", "Potential value Π", "Γ", "targets per second", describe_prediction
+        "potential_value",
+        "Potential value Π",
+        "overall rate Γ",
+        "targets per second",
+        describe_prediction,
     ),
     demo=Demo(
         "tl",

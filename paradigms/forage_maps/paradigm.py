@@ -32,10 +32,10 @@ MAP_SEARCH = Paradigm(
     observer=LiveObserver(
         "expected_rate",
         "Expected rate",
-        "E0",
+        "overall rate E0",
         "targets per click",
         describe_prediction,
-        posterior_note="The published model's. It allows fewer targets than were found.",
+        posterior_note="As published, it can give fewer targets than have been found.",
     ),
     companion=Companion(
         "map-guess",

@@ -38,6 +38,10 @@ class Reading:
     def left_at(self) -> float | None:
         return self.end["search_time"] if self.end else None
 
+    @property
+    def last_find(self) -> float:
+        return max(self.finds, default=0.0)
+
     def series(self, field: str) -> list[float]:
         return [prediction[field] for prediction in self.predictions if field in prediction]
 
@@ -48,7 +52,7 @@ class Reading:
         Once they have left, it is the forecast made at the last find, which is the one scored.
         """
         if self.end:
-            source, start = self.end, max(self.finds, default=0.0)
+            source, start = self.end, self.last_find
             fields = ("forecast_wait", "forecast_low", "forecast_high")
         else:
             source, start = self.latest, self.latest.get("elapsed", 0.0)
@@ -66,14 +70,20 @@ class Reading:
         return f"{self._countdown_to(band.median)} ({low:.{digits}f}–{high:.{digits}f})"
 
     @property
+    def observer_stop(self) -> float | None:
+        """When the ideal observer leaves. As with the forecast, it ends as the one scored."""
+        if self.end and (wait := self.end.get("stop_time")) is not None:
+            return self.last_find + float(wait)
+        return (self.latest | (self.end or {})).get("predicted_stop")
+
+    @property
     def observer_countdown(self) -> str:
-        stop = self.latest.get("predicted_stop")
-        return "–" if stop is None else self._countdown_to(stop)
+        return "–" if (stop := self.observer_stop) is None else self._countdown_to(stop)
 
     def _countdown_to(self, stop: float) -> str:
         if self.left_at is not None:
             late = self.left_at - stop
-            return f"left {abs(late):.1f} s {'after' if late >= 0 else 'before'}"
+            return f"{abs(late):.1f} s {'earlier' if late >= 0 else 'later'}"
         ahead = stop - self.latest["elapsed"]
         return f"in {ahead:.1f} s" if ahead >= 0 else f"{-ahead:.1f} s ago"
 
@@ -91,9 +101,9 @@ def waits_of(trial: TrialEvents) -> Waits | None:
     end = trial.first("search_end")
     if end is None or trial.flaw or end.get("ended_by") == "deadline":
         return None
-    last_find, observer = max(_find_times(trial), default=0.0), end.get("stop_time")
-    if observer is None and end.get("predicted_stop") is not None:  # It counts from onset.
-        observer = max(end["predicted_stop"] - last_find, 0.0)
+    reading = Reading.of(trial, end["t"])
+    stop, last_find = reading.observer_stop, reading.last_find
+    observer = None if stop is None else max(stop - last_find, 0.0)
     return Waits(end["search_time"] - last_find, end.get("forecast_wait"), observer)
 
 

@@ -96,10 +96,12 @@ class ReplayPage(Page):
             onset, _ = span_of(self._feed.trials[index])
             self.view.show_trial(self._feed, index, onset + elapsed)
             reading, facts = self.view.reading, [f"{elapsed:.1f} s"]
+            if reading.end:
+                facts = [f"The search ended at {reading.left_at:.1f} s"]
             if reading.forecast:
-                facts.append(f"Forecast: {reading.forecast_countdown}")
-            if reading.latest:
-                facts.append(f"Ideal observer: {reading.observer_countdown}")
+                facts.append(f"Forecast stop: {reading.forecast_countdown}")
+            if reading.observer_stop is not None:
+                facts.append(f"Ideal observer's stop: {reading.observer_countdown}")
             self._time.setText("   ·   ".join(facts))
 
     def _play_on(self) -> None:

@@ -15,6 +15,7 @@ from forage_lab.core.paradigm import LiveObserver
 from forage_lab.panel.logic.readings import Reading, Waits, predicted_and_observed
 from forage_lab.panel.style import BLUE, GREEN, INK, LINE, MUTED, ORANGE, PURPLE
 
+_TEXT_PX = 11
 _TIME_AXIS_STEP_S = 10  # The axis grows in jumps, so that the curve does not creep.
 
 
@@ -47,6 +48,8 @@ def _plot(across: str, up: str) -> pg.PlotWidget:
     plot.setMinimumSize(150, 135)
     plot.getPlotItem().layout.setContentsMargins(0, 9, 8, 0)  # Room for the outermost ticks.
     plot.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
+    font = plot.font()
+    font.setPixelSize(_TEXT_PX)
     for side, words in (("bottom", across), ("left", up)):
         axis = plot.getAxis(side)
         axis.enableAutoSIPrefix(False)
@@ -54,7 +57,8 @@ def _plot(across: str, up: str) -> pg.PlotWidget:
         axis.setTextPen(MUTED)
         axis.setStyle(maxTickLevel=1, maxTextLevel=0)
         axis.setTickDensity(1.3)
-        axis.setLabel(words, color=MUTED)
+        axis.setLabel(words, **{"color": MUTED, "font-size": f"{_TEXT_PX}px"})
+        axis.setTickFont(font)
     return plot
 
 
@@ -86,7 +90,7 @@ class ValueChart:
     @staticmethod
     def legend(quantity: LiveObserver) -> str:
         keys = (
-            _Key(BLUE, "┃", "forecast, 80% band"),
+            _Key(BLUE, "┃", "forecast (80%)"),
             _Key(ORANGE, "╏", "ideal observer"),
             _Key(PURPLE, "┋", "optimal"),
             _Key(INK, "┃", "actual"),
@@ -98,8 +102,13 @@ class ValueChart:
     def show(self, reading: Reading, quantity: LiveObserver) -> None:
         times, values = reading.series("elapsed"), reading.series(quantity.field)
         band = reading.forecast
-        stops = reading.latest | {"left_at": reading.left_at, "forecast": band and band.median}
-        latest = max([*times[-1:], *(band or ()), *(stops.get(name) or 0 for name in self.stops)])
+        stops = {
+            "forecast": band.median if band else None,
+            "predicted_stop": reading.observer_stop,
+            "optimal_stop": reading.latest.get("optimal_stop"),
+            "left_at": reading.left_at,
+        }
+        latest = max([*times[-1:], *(band or ()), *(stop or 0 for stop in stops.values())])
         end = (latest // _TIME_AXIS_STEP_S + 1) * _TIME_AXIS_STEP_S
         rates = reading.series("rate")[-1:]
         top = 1.1 * max([*values, *rates], default=0.1) or 0.1
@@ -110,8 +119,8 @@ class ValueChart:
         if band:
             self.band.setRegion((band.low, band.high))
         for name, line in self.stops.items():
-            line.setVisible(stops.get(name) is not None)
-            line.setValue(stops.get(name) or 0)
+            line.setVisible(stops[name] is not None)
+            line.setValue(stops[name] or 0)
         self.plot.setRange(xRange=(0, end), yRange=(0, top), padding=0.02)
 
 

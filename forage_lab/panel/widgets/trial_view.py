@@ -99,7 +99,7 @@ class TrialView(QWidget):
             self._legend.setText(self.value.legend(quantity))
             self._posterior_note.setText(quantity.posterior_note)
             self._posterior_note.setVisible(bool(quantity.posterior_note))
-            self.value.plot.setLabel("left", quantity.unit)
+            self.value.plot.getAxis("left").setLabel(quantity.unit)
         elif reading == self.reading and self._plotted == index + (reading.left_at is not None):
             return
         self.reading, latest = reading, reading.latest

@@ -64,8 +64,26 @@ def test_a_log_without_a_forecast_shows_the_observer_from_the_last_find():
     )
     assert waits_of(trial) == (8.0, None, 6.5)
     countdowns = [Reading.of(trial, t).observer_countdown for t in (101, 107, 111, 112)]
-    assert countdowns == ["–", "in 3.5 s", "0.5 s ago", "left 1.5 s after"]
+    assert countdowns == ["–", "in 3.5 s", "0.5 s ago", "1.5 s earlier"]
     assert {Reading.of(trial, t).forecast_countdown for t in (101, 107, 112)} == {"–"}
+
+
+@pytest.mark.parametrize("at_the_running_pace", [{}, {"predicted_stop": 20.0}])
+def test_a_finished_trial_has_one_stop_for_the_observer(at_the_running_pace):
+    """The last prediction came before the find at 7.2 s, from which the observer waits 6 s."""
+    trial = TrialEvents(
+        [
+            event("trial_start", 99, trial=1),
+            event("search_start", 100),
+            event("prediction", 107, elapsed=7.0, predicted_stop=5.0),
+            event("click", 107.2, outcome="hit"),
+            event("search_end", 107.4, search_time=7.4, stop_time=6.0, **at_the_running_pace),
+        ]
+    )
+    reading = Reading.of(trial, 108)
+    assert reading.observer_stop == pytest.approx(13.2)
+    assert reading.observer_countdown == "5.8 s later"
+    assert waits_of(trial) == pytest.approx((0.2, None, 6.0))
 
 
 def test_the_forecast_counts_down_and_is_then_judged_as_it_stood_at_the_last_find():
@@ -82,7 +100,7 @@ def test_the_forecast_counts_down_and_is_then_judged_as_it_stood_at_the_last_fin
     )
     during, after = Reading.of(trial, 107), Reading.of(trial, 112)
     assert (during.forecast, during.forecast_countdown) == ((10, 7.5, 13), "in 3.0 s (0.5–6.0)")
-    assert (after.forecast, after.forecast_countdown) == ((9, 6, 13), "left 3.0 s after")
+    assert (after.forecast, after.forecast_countdown) == ((9, 6, 13), "3.0 s earlier")
     assert waits_of(trial) == (8.0, 5.0, 6.5)
 
 
