@@ -87,8 +87,8 @@ class Enrolment:
             raise ForageLabError(
                 "This session would differ from the frozen study:\n  "
                 + "\n  ".join(changes)
-                + "\nPut that right (`forage-lab booths make` renews a booth's files), or add "
-                "--accept-deviations to run it and have the report list them."
+                + "\nPut that right (`forage-lab booths make` renews a booth's files), or go on "
+                "with --accept-deviations, and the report will list the differences."
             )
 
     def deviations(self) -> list[str]:

@@ -372,7 +372,7 @@ def _check_header(path: Path, header: Row, wanted: _Wanted, can_map: bool) -> No
     if missing or not found:
         names = missing or list(wanted.headings)
         needs = "; ".join(" or ".join(wanted.headings[name][:_HEADINGS_SHOWN]) for name in names)
-        mapped = f", or name yours with --column {names[0]}=HEADING" if can_map else ""
+        mapped = f", or say which column it is with --column {names[0]}=HEADING" if can_map else ""
         raise ForageLabError(
             f"{path} has no column headed: {needs}. Row {header[0]} has: "
             f"{', '.join(header[1]):.300}. Put the right headings above the data{mapped}."

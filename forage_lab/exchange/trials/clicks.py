@@ -139,8 +139,8 @@ def from_file(
         likely = hints.likely_times(table, lists=False)
         if likely or not untimed:
             remedy = (
-                "Name yours with --column find_time=HEADING. If only the order of the finds is "
-                'known, add "--column find_time=".'
+                "Say which column holds the times of finds with --column find_time=HEADING. If "
+                'only their order is known, do without times with "--column find_time=".'
             )
             raise hints.lacks(table, "find_time", remedy)
     if not len(table):
@@ -167,7 +167,7 @@ def _of_selected(finds: Table, trials: Table, unselected: Table) -> Table:
     if every.isin(kept).sum() > len(kept):
         raise ForageLabError(
             f"Some rows that --where leaves out are numbered like trials that it keeps, so "
-            f"{finds.path} cannot be matched. Give its heading as --column block=HEADING too."
+            f"{finds.path} cannot be matched. For that column, add --column block=HEADING too."
         )
     return finds.without(np.flatnonzero(keys(finds).isin(every.difference(kept))).tolist())
 

@@ -53,7 +53,9 @@ def read_details(clicks: Clicks, options: Options, remarks: Remarks) -> ClickDet
     if "x" in table or "y" in table:
         with remarks.attempt("x or y", insist=untimed or options.names("x") or options.names("y")):
             if lacking := [name for name in ("x", "y") if name not in table]:
-                raise ForageLabError(f"A position needs --column {lacking[0]}=HEADING too.")
+                raise ForageLabError(
+                    f"A position needs both x and y. Add --column {lacking[0]}=HEADING."
+                )
             values = values.assign(**{n: table.numbers(n, allow_blank=True) for n in ("x", "y")})
     remarks.count("Clicks that are not finds", int((~is_find).sum()))
     return ClickDetails(values, is_find)

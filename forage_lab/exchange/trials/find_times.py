@@ -18,7 +18,7 @@ _ONE_FRAME = 0.04  # Seconds. Nobody clicks this fast for long.
 _FEWEST_INTERVALS = 20
 _MOST = 0.75  # Of the finds or trials. The rest may be faulty, or follow a new start of the clock.
 _SESSION_CLOCK = (
-    "If the times are on the session's clock, name each search's start on that clock with "
+    "If the times are on the session's clock, say which column holds each search's start with "
     "--column onset=HEADING"
 )
 _NAME_THE_UNIT = "name its unit in the heading, as in find_time_s or find_time_ms"
@@ -104,8 +104,9 @@ def _evident_clock(
     if ends is None and _keeps_rising(times, places, trials):
         raise ForageLabError(
             f"{trials.path}: each trial's finds come later than those of the trial before. "
-            f'{_SESSION_CLOCK}; without one, "--column find_time=" keeps their order alone. If '
-            "they do count from the start of each search, confirm it with --clock trial."
+            f"{_SESSION_CLOCK}. If none does, keep only the order of the finds with "
+            '"--column find_time=". If the times do count from the start of each search, confirm '
+            "it with --clock trial."
         )
     return "trial"
 

@@ -44,9 +44,9 @@ def likely_times(table: Table, *, lists: bool) -> list[str]:
 
 
 def no_participant(table: Table, *, several_files: bool) -> ForageLabError:
-    remedy = "Name yours with --column participant=HEADING"
+    remedy = "Say which column holds the ids with --column participant=HEADING"
     if likely := likely_id(table):
-        remedy += f', perhaps "{likely}"'
+        remedy += f'. It may be "{likely}"'
     names = "the files' names hold the ids" if several_files else "the file's name holds the id"
     remedy += f'. If {names}, say where, as in --file-names "{{participant}}_*".'
     return lacks(table, "participant or subject", remedy)
@@ -69,15 +69,15 @@ def no_search_time(table: Table) -> ForageLabError:
             f'It has a series of columns ("{wide[0]}"). If each is a trial or a find, reshape the '
             "table so that each has a row: no option reads that layout."
         )
-    remedy = "Name the length of each search with --column search_time=HEADING"
+    remedy = "Say which column holds the search times with --column search_time=HEADING"
     if times := likely_times(table, lists=False)[:3]:
-        remedy += ", perhaps " + " or ".join(f'"{heading}"' for heading in times)
+        remedy += ". It may be " + " or ".join(f'"{heading}"' for heading in times)
     return lacks(table, "search_time or leaving_time", " ".join([*looks, f"{remedy}."]))
 
 
 def repeated_trial(first: str) -> str:
     return (
         f"{first} is the same trial of the same participant. Remove one. If the numbers start "
-        'again in each block, add --column block=HEADING, or "--column trial=" to number the rows '
-        f"in order. If the table has {_ONE_ROW_PER_CLICK}."
+        "again in each block, add --column block=HEADING. To number the rows in order instead, "
+        f'ignore the trial column with "--column trial=". If the table has {_ONE_ROW_PER_CLICK}.'
     )

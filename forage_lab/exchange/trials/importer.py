@@ -133,12 +133,12 @@ def import_trials(
     except ValidationError as error:
         raise invalid("The options, whose times are always in seconds,", error) from None
     if is_session(study):
-        raise ForageLabError(f"{study} is a session's record. Give the study's folder as --study.")
+        raise ForageLabError(f"{study} is a session's record. Import into its study's folder.")
     mapping = dict(columns or {})
     if travel is not None and mapping.setdefault("travel", ""):
         raise ForageLabError("Give either --travel or a column of travel times, not both.")
     if finds_file and rows == "finds":
-        raise ForageLabError("With --rows finds, the table holds the finds. Leave out --finds.")
+        raise ForageLabError("This table holds the finds, one per row. Leave out --finds.")
     selection = {heading: _listed(values) for heading, values in (where or {}).items()}
     options = Options(
         mapping, _listed(factors), rows, selection, _listed(classes), clock, file_names, time_unit

@@ -16,8 +16,8 @@ from forage_lab.exchange.trials.options import Options
 
 MOST_FACTORS = 6
 _HOW_FINDS_ARE_READ = (
-    "There is no --finds FILE, so finds must be in this table: as lists, or with one row each and "
-    "--rows finds."
+    "There is no --finds FILE, so finds must be in this table, as lists or with one row each. For "
+    "one row each, add --rows finds."
 )
 
 
@@ -33,7 +33,7 @@ def laid_out(source: Source, mapping: Mapping[str, str], options: Options) -> Ta
     table = _as_clicks(table, options) if options.rows == "finds" else _as_trials(table, options)
     if "search_time" in table or "onset" not in table:
         if options.names("end") and "search_time" not in table:
-            raise hints.lacks(table, "onset", "An end needs --column onset=HEADING too.")
+            raise hints.lacks(table, "onset", "An end needs a start. Add --column onset=HEADING.")
         table = table.ignoring("end")
     if "search_time" in table:
         # PsychoPy saves a list where it is told to keep all keys.
@@ -104,11 +104,12 @@ def _as_clicks(table: Table, options: Options) -> Table:
             return table.with_column("find_time", evident[0])
         if likely := hints.likely_times(table, lists=False):
             remedy = (
-                "Name the time of each find with --column find_time=HEADING, perhaps "
-                f'"{likely[0]}". If only their order is known, add "--column find_time=".'
+                "Say which column holds the times of finds with --column find_time=HEADING. "
+                f'It may be "{likely[0]}". If only their order is known, do without times with '
+                '"--column find_time=".'
             )
             raise hints.lacks(table, "find_time", remedy)
     if not any(name in table for name in CLICK_NAMES):
-        remedy = "Name a column of the finds with --column: find_time, order, item_class, x or y."
+        remedy = "Say which column holds a find's time, order, class or position with --column."
         raise hints.lacks(table, "find_time or order", remedy)
     return table

@@ -103,7 +103,7 @@ def _check_one_kind(table: Table, tags: pd.DataFrame, options: Options, remarks:
             raise ForageLabError(
                 f"{table.path} looks like jsPsych's data, with a row for every screen. Rows with "
                 f"a response time differ in {tag}: {listed}. Say which are searches, as in "
-                f'--where "{tag}={likeliest}". Repeat that option to keep several.'
+                f'--where "{tag}={likeliest}". You can give several.'
             )
         remarks.cautions.append(
             f"The trials differ in {tag}. If some are not searches, add --where {tag}=VALUE."

@@ -39,7 +39,7 @@ def stated_unit(table: Table, name: str, option: Unit | None) -> Unit | None:
         raise ForageLabError(
             f'{table.path}: the heading "{table.headings[name]}" says {WORDS[named][0]}, but '
             f"--time-unit says {WORDS[option][0]}. Correct one. If the two tables differ, name "
-            "the unit in both headings and leave the option out."
+            "the unit in both headings and give no other."
         )
     return named or option
 

@@ -103,7 +103,7 @@ def test_psychopy_clicks_end_with_done(psychopy, study):
 
 
 def test_psychopy_columns_are_suggested(psychopy, study):
-    with pytest.raises(ForageLabError, match=r'perhaps "key_resp\.rt"'):
+    with pytest.raises(ForageLabError, match=r'It may be "key_resp\.rt"'):
         import_trials(psychopy, study, columns={"find_time": ""})
     assert "Every click counts as a find" in " ".join(import_trials(psychopy, study).cautions)
 
@@ -171,7 +171,7 @@ ONE = "sub,trial,search_time\na,1,5\na,2,6\n"
         ({"rich.csv": TIMES, "poor.csv": TIMES}, "--file-names"),
         ({"P1_block1.csv": TIMES, "P1_block2.csv": TIMES}, "--file-names"),
         ({"P1_a.csv": TIMES, "P1_b.csv": TIMES, "P2_a.csv": TIMES}, "--file-names"),
-        (dict.fromkeys(["e1.csv", "e2.csv"], ONE.replace("sub", "VP")), 'perhaps "VP"'),
+        (dict.fromkeys(["e1.csv", "e2.csv"], ONE.replace("sub", "VP")), 'It may be "VP"'),
         ({"a.csv": ONE, "a (1).csv": ONE}, "has the same trials as"),
         ({"1.csv": ONE, "2.csv": ONE.replace("5", "7")}, r"2.csv, row 2: .*Row 2 of 1.csv"),
         ({"1.csv": ONE, "2.csv": ONE.replace("search_time", "t")}, "2.csv has no column headed"),
