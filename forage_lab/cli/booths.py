@@ -63,7 +63,7 @@ def make(
         make_booth(study, name, out, progress)
     typer.echo(f"Booth {name} is in {out}. Its next id is {next_id(out)}.")
     if not (out / RIG_FILE).exists():
-        typer.echo(f"It still needs its own {RIG_FILE}.")
+        typer.echo(f"Its screen has still to be measured, and saved as its own {RIG_FILE}.")
 
 
 @app.command()

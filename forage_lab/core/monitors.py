@@ -9,6 +9,10 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from forage_lab.core.errors import ForageLabError
+from forage_lab.core.protocol import Rig
+from forage_lab.core.scene import Size
+
 Screen = TypeVar("Screen")
 Corner = tuple[int, int]
 
@@ -34,3 +38,13 @@ def primary_corner() -> Corner:
                 for first in display.xinerama_query_screens().screens:
                     return first.x, first.y
     return 0, 0
+
+
+def window_size(rig: Rig, screen: Size) -> Size:
+    size = Size(*rig.window_px) if rig.window_px else screen
+    if size.width > screen.width or size.height > screen.height:
+        raise ForageLabError(
+            f"The rig's window (window_px) is larger than its screen, {screen.width} × "
+            f"{screen.height}."
+        )
+    return size

@@ -29,13 +29,13 @@ class StudyWidget(QWidget):
     def require_saved(self) -> None:
         """Before work that takes the study as its files have it."""
         self.study.protocol()
-        if edited := " and ".join(sorted(self.state.unsaved - {"Rig"})):
+        if edited := self.state.unsaved_pages(but="Rig"):
             raise ForageLabError(f"First save or discard the changes under {edited}.")
 
 
 def may_drop_edits(parent: QWidget, state: PanelState, action: str) -> bool:
     """Before an `action`, such as "Close", that would lose edits which are not saved."""
-    edited = " and ".join(sorted(state.unsaved))
+    edited = state.unsaved_pages()
     question = f"The changes under {edited} are not saved. {action} all the same?"
     return not edited or confirmed(parent, question)
 

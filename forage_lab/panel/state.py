@@ -9,6 +9,7 @@ from forage_lab.core.record import Command, is_running
 from forage_lab.panel.logic.commands import Launch
 from forage_lab.panel.logic.feed import Feed
 from forage_lab.panel.logic.study import StudyFolder
+from forage_lab.panel.widgets.rig_fit import RigFit
 
 _FOLLOW_EVERY_MS = 20
 _LOOK_FOR_SESSIONS_EVERY_MS = 2000  # Such as one that was started from a terminal.
@@ -38,6 +39,7 @@ class PanelState(QObject):
         self.running = False
         self.to_replay: Path | None = None
         self.unsaved: set[str] = set()  # The titles of pages with edits that are not saved.
+        self.fit = RigFit(self)
         self._follower, self._session_finder = QTimer(self), QTimer(self)
         self._follower.timeout.connect(self._read_on)
         self._session_finder.timeout.connect(self._look_for_session)
@@ -56,8 +58,12 @@ class PanelState(QObject):
     def _key(self, what: str) -> str:
         return f"folders/{self.study.path.as_posix() if self.study else ''}/{what}"
 
+    def unsaved_pages(self, but: str = "") -> str:
+        """Such as "Protocol and Rig"."""
+        return " and ".join(sorted(self.unsaved - {but}))
+
     def unsaved_warning(self) -> str:
-        edited = " and ".join(sorted(self.unsaved))
+        edited = self.unsaved_pages()
         return f"Changes under {edited} are not saved, and will not be used." if edited else ""
 
     def open_study(self, path: Path, *, demo: bool = False) -> None:

@@ -35,6 +35,7 @@ QPushButton {{
     background: white; border: 1px solid #bcc4cc; border-radius: 6px; padding: 7px 14px;
     outline: none; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {BLUE}; }}
+QPushButton::menu-indicator {{ width: 0; }}
 QPushButton:pressed {{ background: {LINE}; }}
 QPushButton[role=primary] {{
     background: {BLUE}; border-color: {BLUE}; color: white; font-weight: 600; }}
@@ -49,6 +50,7 @@ QLineEdit:disabled {{ background: #eceff2; border-color: {LINE}; }}
 QComboBox {{ padding: 5px 8px; }}
 QProgressBar {{ background: #e3e7eb; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {BLUE}; border-radius: 3px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QScrollArea, QWidget#scrolled {{ background: transparent; border: none; }}
 QPushButton[role=section] {{
     background: none; border: none; border-left: 2px solid transparent; border-radius: 0;

@@ -38,6 +38,7 @@ class PanelWindow(QWidget):
         state.study_opened.connect(self._start_afresh)
         state.protocol_saved.connect(self._fill_sidebar)
         state.study_changed.connect(self._fill_sidebar)
+        state.fit.changed.connect(self._fill_sidebar)
         self.sidebar.chosen.connect(lambda title: self.go_to("Live" if state.running else title))
         state.back_wanted.connect(lambda: self.go_to(self._place))
         state.page_wanted.connect(self.go_to)
@@ -88,7 +89,11 @@ class PanelWindow(QWidget):
     def _fill_sidebar(self) -> None:
         """The saved protocol's paradigm may bring pages of its own."""
         state = self.state
-        steps = steps_of(state.study) if state.study and not state.is_demo else {}
+        steps = {}
+        if state.study and not state.is_demo:
+            if not state.running:
+                state.fit.judge(state.study)
+            steps = steps_of(state.study, fits=not state.fit.problem)
         self._kinds = pages_of(state)
         listed = [
             title

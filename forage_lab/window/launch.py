@@ -7,6 +7,7 @@ from pathlib import Path
 
 from forage_lab.core.catalog import protocol_of
 from forage_lab.core.discovery import paradigm_named
+from forage_lab.core.monitors import window_size
 from forage_lab.core.progress import Progress
 from forage_lab.core.protocol import Protocol, Rig
 from forage_lab.core.record import Event, Kind, Recorder, read_session
@@ -25,7 +26,7 @@ from forage_lab.study.materials import materials_of
 from forage_lab.study.shared_copy import copying_to_shared_folder
 from forage_lab.study.synced import sync_warning
 from forage_lab.window.awake import screen_awake
-from forage_lab.window.screens import screen_size, window_size
+from forage_lab.window.screens import screen_size
 
 
 @dataclass(frozen=True)

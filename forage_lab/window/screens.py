@@ -12,7 +12,6 @@ from typing import Any
 
 from forage_lab.core.errors import ForageLabError
 from forage_lab.core.monitors import numbered
-from forage_lab.core.protocol import Rig
 from forage_lab.core.scene import Size
 from forage_lab.window.systems import require_supported_system
 
@@ -68,15 +67,6 @@ def _pixels_per_point(screen: Any) -> int:
         mode = Quartz.CGDisplayCopyDisplayMode(screen._cg_display_id)
         return round(Quartz.CGDisplayModeGetPixelWidth(mode) / screen.width)
     return 1
-
-
-def window_size(rig: Rig, screen: Size) -> Size:
-    size = Size(*rig.window_px) if rig.window_px else screen
-    if size.width > screen.width or size.height > screen.height:
-        raise ForageLabError(
-            f"The rig's window_px is larger than its screen, {screen.width} × {screen.height}."
-        )
-    return size
 
 
 @contextmanager

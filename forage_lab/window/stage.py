@@ -11,6 +11,7 @@ from psychopy import logging, monitors, visual
 from pyglet import gl
 
 from forage_lab.core.errors import ForageLabError
+from forage_lab.core.monitors import window_size
 from forage_lab.core.protocol import Rig, SharedText
 from forage_lab.core.protocol.rig import EyeTracker
 from forage_lab.core.scene import WHITE, Scene, Size
@@ -20,7 +21,7 @@ from forage_lab.window.drawing import Painter
 from forage_lab.window.input import InputQueue
 from forage_lab.window.iohub.link import IoHubTracker
 from forage_lab.window.native import native_windows
-from forage_lab.window.screens import SHORTEST_FRAME_S, Monitor, find_monitor, window_size
+from forage_lab.window.screens import SHORTEST_FRAME_S, Monitor, find_monitor
 
 PUMP_EVERY_S = 0.0005
 _LOOK_UP_EVERY_S = 0.05

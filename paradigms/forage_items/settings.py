@@ -100,8 +100,8 @@ class ObserverSettings(Settings):
     )
     initial_rate: PositiveFloat = Field(
         title="Initial rate (targets/s)",
-        description="The overall rate of finding targets that is assumed until the participant "
-        "has a record.",
+        description="The participant's overall rate of finding targets, as assumed before the "
+        "first trial.",
     )
     initial_rate_s: PositiveFloat = Field(
         title="Weight of the initial rate (s)",

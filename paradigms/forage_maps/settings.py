@@ -94,8 +94,8 @@ class ObserverSettings(Settings):
     )
     initial_rate: PositiveFloat = Field(
         title="Initial rate (targets/click)",
-        description="The overall rate of finding targets that is assumed until the participant "
-        "has a record.",
+        description="The participant's overall rate of finding targets, as assumed before the "
+        "first trial.",
     )
     initial_rate_clicks: PositiveFloat = Field(
         title="Weight of the initial rate (clicks)",
@@ -104,7 +104,7 @@ class ObserverSettings(Settings):
     )
     initial_interval_s: PositiveFloat = Field(
         title="Initial time per click (s)",
-        description="The time between clicks that is assumed until the participant has a record.",
+        description="The time between the participant's clicks, as assumed before the first map.",
     )
     initial_interval_clicks: PositiveFloat = Field(
         title="Weight of the initial time (clicks)",

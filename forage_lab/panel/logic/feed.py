@@ -151,7 +151,9 @@ class Feed:
             return "Calibrating the eye tracker"
         if self.paused_by:
             return "Asking whether to stop" if self.paused_by == "escape" else "Paused"
-        return "Pausing after this trial" if self.pause_wanted else self._doing
+        if self.pause_wanted:
+            return f"Pausing {'before the next' if self.between_blocks else 'after this'} trial"
+        return self._doing
 
     @property
     def seconds_left(self) -> float | None:

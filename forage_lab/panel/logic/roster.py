@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from forage_lab.analysis.wording import counted
 from forage_lab.core.forms.course import UNFINISHED_QUESTIONNAIRE
 from forage_lab.core.progress import Progress
 from forage_lab.core.record import read_session
@@ -48,14 +49,10 @@ def describe_roster(rows: list[Row], *, hide_conditions: bool) -> str:
     if not real:
         return f"Listed: {others}."
     usable = Counter(row["condition"] for row in real if not row["exclusion"])
-    words = f"Real sessions: {len(real)}, of which usable: {usable.total()}."
+    words = f"{counted(len(real), 'real session')}, {usable.total()} usable"
     if usable and not hide_conditions:
-        words += (
-            " By condition: " + ", ".join(f"{n} in {c}" for c, n in sorted(usable.items())) + "."
-        )
-    if others:
-        words += f" Kept apart from them: {others}."
-    return words
+        words += f" ({', '.join(f'{n} in condition {c}' for c, n in sorted(usable.items()))})"
+    return f"{words}.\nAlso listed: {others}." if others else f"{words}."
 
 
 def cells(row: Row, *, hide_conditions: bool) -> dict[str, str]:

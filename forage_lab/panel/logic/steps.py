@@ -23,13 +23,15 @@ class Step:
     caption: str = ""
 
 
-def steps_of(study: StudyFolder) -> dict[str, Step]:
-    """Those that this study needs, in order."""
+def steps_of(study: StudyFolder, *, fits: bool = True) -> dict[str, Step]:
+    """Those that this study needs, in order. `fits` says whether its task can run on its rig."""
     has_only_data = not study.protocol_file.exists() and (
         study.session_folders() or study.imports()
     )
     try:
-        return _steps_of_an_analysis(study) if has_only_data else _steps_of_an_experiment(study)
+        if has_only_data:
+            return _steps_of_an_analysis(study)
+        return _steps_of_an_experiment(study, fits=fits)
     except ForageLabError:  # A file is damaged, and the pages that need it say which.
         return dict.fromkeys(STEPS, Step("open"))
 
@@ -47,7 +49,7 @@ def _steps_of_an_analysis(study: StudyFolder) -> dict[str, Step]:
     }
 
 
-def _steps_of_an_experiment(study: StudyFolder) -> dict[str, Step]:
+def _steps_of_an_experiment(study: StudyFolder, *, fits: bool) -> dict[str, Step]:
     plan, in_booth = Plan.read(study.path), bool(read_local(study.path).booth)
     headers = study.headers().values()
     pilots = sum(header.kind == "pilot" for header in headers)
@@ -57,7 +59,7 @@ def _steps_of_an_experiment(study: StudyFolder) -> dict[str, Step]:
     has_begun, runs_elsewhere = bool(sessions) or finished, study.is_dealt_to_booths()
     steps = {
         "Protocol": _protocol(study),
-        "Rig": _rig(study, needed=not (finished or runs_elsewhere)),
+        "Rig": _rig(study, needed=not (finished or runs_elsewhere), fits=fits),
         "Pilot": _optional(_count(pilots, "pilot"), passed=frozen or has_begun or runs_elsewhere),
         "Freeze": _optional("Frozen" if frozen else "", passed=has_begun),
         "Run": Step("done" if finished else "open", _count(sessions, "session")),
@@ -75,7 +77,9 @@ def _protocol(study: StudyFolder) -> Step:
         return Step("open", "Has a mistake" if study.protocol_file.exists() else "")
 
 
-def _rig(study: StudyFolder, *, needed: bool) -> Step:
+def _rig(study: StudyFolder, *, needed: bool, fits: bool) -> Step:
+    if needed and not fits:
+        return Step("open", "Cannot run the task")
     try:
         return Step("open", "Only assumed") if study.rig().assumed else Step("done", "Measured")
     except ForageLabError:

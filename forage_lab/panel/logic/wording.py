@@ -33,6 +33,8 @@ _OPTIONS = {
     "--repeat": "Who",
 }
 _QUOTED = re.compile(r"(?P<verb>\b[Rr]un )?`(?P<code>[^`\n]+)`")
+# A setting's key after its name in words, as in "the field size (display.field_deg)".
+_KEY_IN_BRACKETS = re.compile(r" \((?:[a-z]+\.)?[a-z_]+_(?:deg|px)\)")
 # What follows an option: a quoted or a literal value, or else a placeholder such as FILE.
 _VALUE = r'(?P<value> "[^"]+"| \w+=\w*| \w+:\w+|=[-\w.,]*\w)?(?: [A-Z]+\b)?'
 # The terminal's words for giving an option a value, and the panel's.
@@ -61,7 +63,7 @@ def for_the_panel(message: str, options: Mapping[str, str] | None = None) -> str
 
     verbs = "|".join(_SETTING | _CLEARING)
     pattern = rf"(?<![^\s(])(?:(?P<verb>{verbs}) )?(?P<option>{longest_first})(?![\w-]){_VALUE}"
-    return re.sub(pattern, field, _QUOTED.sub(_control, message))
+    return re.sub(pattern, field, _QUOTED.sub(_control, _KEY_IN_BRACKETS.sub("", message)))
 
 
 def _control(match: re.Match[str]) -> str:

@@ -53,7 +53,7 @@ class BoothsPage(Page):
         self.sources.setFixedHeight(84)
         self._plan = card(
             "Divide the study among booths",
-            label("With one computer you need no plan: run in this folder.", "hint"),
+            label("This is needed only if participants are run on several computers.", "hint"),
             kit.form(
                 {"Booths' names": self._names, "Usable participants per condition": self._wanted}
             ),
@@ -81,7 +81,7 @@ class BoothsPage(Page):
         self._job.busy_changed.connect(self._show_again)
         self._back = self.back_button()
         self.lay_out(
-            "Each booth records into a folder of its own, and this is where they come together.",
+            "Give each booth a folder of its own, and collect their sessions into this study.",
             self._job,
             (
                 Columns(
@@ -109,7 +109,9 @@ class BoothsPage(Page):
         return card(
             "Update the allocation list",
             label(
-                "Give the study's folder, or this booth's collected copy on a USB stick.", "hint"
+                "This brings in places that were moved or reopened. Choose the study's own folder, "
+                "or a copy of this booth on a USB stick that the study has collected from.",
+                "hint",
             ),
             row((self._copy, 1), button("Update", self._update, "primary")),
         )

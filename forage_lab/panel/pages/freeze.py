@@ -13,8 +13,15 @@ from forage_lab.study.local import read_local
 from forage_lab.study.plan import Plan
 
 _FOLDER = "preregistration"  # As `freeze` writes it. Its module would load Matplotlib.
-_NOT_YET = "This study is not frozen. Freezing is optional, and possible until it has data."
-_TOO_LATE = "This study was not frozen, and cannot be now that it has data."
+_NOT_YET = (
+    "This study is not frozen. Freezing is optional, and possible until the first participant has "
+    "been run. It gives you a hash, a methods text and pictures of the task for a preregistration. "
+    "From then on, a session that differs from the frozen study says so in its report."
+)
+_TOO_LATE = (
+    "This study was not frozen, and it is too late now that it has data. You can still run and "
+    "analyse it as usual."
+)
 
 
 class FreezePage(Page):
@@ -89,5 +96,5 @@ class FreezePage(Page):
     def _frozen(self, _: str) -> None:
         self.state.study_changed.emit()
         self.refresh()
-        if Plan.read(self.study.path) and not self._job.outcome.text():
-            self._job.outcome.say("Now renew each booth's folder, under Booths.")
+        if Plan.read(self.study.path):
+            self._job.succeed("Now renew each booth's folder, under Booths.")

@@ -40,7 +40,7 @@ OPTIONS = {
     "--column": "Read as",
     **{f"--column {use}=HEADING": f"Read as: {words}" for words, use in USES.items() if use},
     **{f'"--column {use}="': "Read as: Not used" for use in USES.values()},
-    "--factor": "Design",
+    "--factor": "Factor",
     "--simulated": "These data are simulated",
     **{f"--{option}": words for option, words in _LABELS.items()},
     **{
@@ -50,8 +50,12 @@ OPTIONS = {
         if value
     },
 }
+_HOW_TO_BEGIN = (
+    "Choose a CSV or Excel file, or a folder of them. Its columns then appear here, and you can "
+    "correct how each is read. Nothing is saved until you press Import."
+)
 _FIELDS_IN_A_ROW = 4
-_TABLE_SIZE, _REMARKS_SIZE = (640, 200), (280, 140)  # At the least.
+_TABLE_SIZE, _REMARKS_SIZE = (624, 200), (280, 140)  # At the least.
 
 
 class ImportPage(Page):
@@ -71,11 +75,12 @@ class ImportPage(Page):
         self._source.setAccessibleName("File or folder")
         self._finds = entry("A second file, if any")
         self._choices = {option: Choice(choices) for option, choices in _CHOICES.items()}
-        self._entries = {"travel": entry("Seconds"), "file-names": entry("{participant}_*")}
-        self._lists = {"where": entry("task=search; block=2"), "class": entry("red*; green*")}
+        self._entries = {"travel": entry("Seconds"), "file-names": entry("such as {participant}_*")}
+        self._lists = {"where": entry("such as block=2"), "class": entry("such as red*; green*")}
         self._simulated = QCheckBox("These data are simulated")
         self.columns, self._verdict, self._summary = ColumnChooser(), kit.Notice(), label()
         self._summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._summary.setText(_HOW_TO_BEGIN)
         self._import = button("Import", self._store, "primary")
         self._import.setEnabled(False)
         self._job = Job()
@@ -84,6 +89,7 @@ class ImportPage(Page):
         remarks = kit.Scroller(column(self._job, self._verdict, self._summary, STRETCH))
         remarks.setMinimumSize(*_REMARKS_SIZE)
         self.columns.setMinimumSize(*_TABLE_SIZE)
+        cards = card("", self.columns, margin=8), card("", remarks, margin=12)
         chooser = row(
             (self._source, 1),
             button("Choose a file…", self._choose_file),
@@ -92,7 +98,7 @@ class ImportPage(Page):
         self.lay_out(
             "Another lab's data become a cohort of their own. Check how each column is read.",
             card("", chooser, self._options()),
-            (Columns(self.columns, remarks, shares=(5, 2)), 1),
+            (Columns(*cards, shares=(5, 2)), 1),
             actions=(self._simulated, self._import, self.back_button()),
         )
         self._source.textChanged.connect(self.columns.forget)

@@ -48,14 +48,17 @@ class PilotPage(Page):
             row(STRETCH, simulate),
             self._job,
         )
-        self.power = PowerEstimate(state)
+        self.power, self._misfit = PowerEstimate(state), Notice()
+        state.fit.changed.connect(self._show_misfit)
         self.lay_out(
             "Try the study, and decide on its sample size, before the first participant.",
             self._problem,
+            self._misfit,
             (Columns(column(playing, self._simulating, STRETCH), self.power, (1, 2)), 1),
         )
 
     def refresh(self) -> None:
+        self._show_misfit()
         self._companion_task.hide()
         for part in (self._play, self._simulating, self.power):
             part.setEnabled(False)
@@ -68,6 +71,9 @@ class PilotPage(Page):
         else:
             self._problem.say(self.state.unsaved_warning(), "warn")
             self._play.setEnabled(True)
+
+    def _show_misfit(self) -> None:
+        self._misfit.say(self.state.fit.problem, "fail")
 
     def _show_protocol(self) -> None:
         protocol = self.study.protocol()

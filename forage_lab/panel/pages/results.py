@@ -39,6 +39,7 @@ class ResultsPage(Page):
         self._field_grid = QGridLayout()
         self._field_grid.setColumnStretch(_FIELDS_IN_A_ROW, 1)
         self.sessions, self._about_fields = SessionList(state), label(_EXPORTED, "hint")
+        self.sessions.amending.begun.connect(self._clear_outcomes)
         additions = (
             button("Import data…", lambda: state.page_wanted.emit("Import data")),
             button("Collect…", lambda: state.page_wanted.emit("Booths")),
@@ -47,13 +48,13 @@ class ResultsPage(Page):
         additions[1].setToolTip("Bring in sessions from booths, USB sticks or backups.")
         folder = button("Open study folder", lambda: open_outside(self.study.path))
         self.lay_out(
-            "Select a session to see why it has its quality verdict, to replay it or to amend it.",
+            "Analyse or export the study. Select a session to check, replay or amend it.",
             card(
                 "",
                 row(analyse, excel, bids, STRETCH, folder),
                 *(self._about_fields, self._field_grid, self._analysis, self._exporter),
                 margin=12,
-                spacing=4,
+                spacing=8,
             ),
             (self.sessions, 1),
             actions=() if state.is_demo else additions,
@@ -68,10 +69,16 @@ class ResultsPage(Page):
                 self._fields[name] = box
         self._about_fields.setVisible(bool(self._fields))
 
+    def _clear_outcomes(self) -> None:
+        for job in (self._analysis, self._exporter):
+            job.outcome.say("")
+
     def _analyse(self) -> None:
+        self._clear_outcomes()
         write_report(self.state, self._analysis, self.study.path, self.study.report_file.parent)
 
     def _export(self, kind: str) -> None:
+        self._clear_outcomes()
         out = self.study.path / "exports" / f"{kind}-{datetime.now():%Y-%m-%d-%H%M%S}"
         present = further_fields(self.study.path)  # A withdrawal may have taken a field with it.
         shared = [

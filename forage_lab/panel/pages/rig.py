@@ -38,6 +38,8 @@ class RigPage(Page):
     def __init__(self, state: PanelState) -> None:
         super().__init__(state)
         self._screen, self._state = kit.Choice(), Notice()
+        self._misfit = Notice()
+        state.fit.changed.connect(self._show_fit)
         self._screen.activated.connect(self._judge)
         self._entries = {key: kit.entry(_EXAMPLES.get(key, "optional")) for key in LABELS}
         for key, entry in self._entries.items():
@@ -75,16 +77,17 @@ class RigPage(Page):
             STRETCH,
         )
         starts = row(self._check, test, try_devices, STRETCH)
-        checks = card("Check", explained, starts, self._job, (self._results, 1))
+        checks = card("Check", explained, starts, self._misfit, self._job, (self._results, 1))
         right = column((checks, 1), self._computer)
         self.lay_out(
-            "Stimuli are sized in degrees, so the screen is measured. Each session keeps a copy.",
+            "Measure the participant's screen, so that stimuli have their true size in degrees.",
             (Columns(left, right), 1),
             actions=(self._save,),
         )
 
     def refresh(self) -> None:
         self._computer.refresh()
+        self._show_fit()
         self._offer_screens(self._screen.currentData() or 0)
         if self.title not in self.state.unsaved and self.study.rig_file.exists():
             rig = self.study.rig()
@@ -127,9 +130,13 @@ class RigPage(Page):
             width, height = pixels_of(screens[rig.screen])
             degree = rig.pixels_per_degree(width)
             words += (
-                f" {degree:.1f} pixels per degree; {width / degree:.0f}° × {height / degree:.0f}°."
+                f" The screen spans {width / degree:.0f}° × {height / degree:.0f}°, at "
+                f"{degree:.1f} pixels per degree."
             )
-        self._state.say(words, "info" if unsaved else "pass")
+        self._state.say(words)
+
+    def _show_fit(self) -> None:
+        self._misfit.say(self.state.fit.problem, "fail")
 
     def _show_numbers(self) -> None:
         self._offer_screens(self._screen.currentData())  # One may just have been plugged in.
@@ -147,6 +154,7 @@ class RigPage(Page):
 
     def _write(self) -> None:
         self._typed().save(self.study.rig_file)
+        self.state.fit.judge(self.study)
         self._judge()
 
     def _run_device_check(self) -> None:

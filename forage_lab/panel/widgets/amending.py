@@ -7,6 +7,7 @@ from pathlib import Path
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
+from forage_lab.analysis.wording import counted
 from forage_lab.core.errors import ForageLabError
 from forage_lab.core.protocol.forms import STANDARD_FIELDS
 from forage_lab.panel.state import PanelState
@@ -26,6 +27,7 @@ _ACTIONS = {"Exclude": "exclude", "Reinstate": "reinstate", "Correct the id": "i
 
 class Amending(QWidget):
     changed = pyqtSignal()
+    begun = pyqtSignal()  # Its question or its outcome will need room.
 
     def __init__(self, state: PanelState, study: Path) -> None:
         super().__init__()
@@ -33,7 +35,10 @@ class Amending(QWidget):
         self._filed: StoredSession | None = None  # None for imported and unreadable sessions.
         self._heading, self._history = label(role="heading"), label(role="hint")
         self.action, self._value = kit.Choice(), kit.entry("The right value", 150)
-        self._reason, self._by = kit.entry("Reason, which the report lists"), kit.entry("By", 90)
+        self._reason, self._by = (
+            kit.entry("The reason, for the report"),
+            kit.entry("Your name", 110),
+        )
         self._by.setText(state.memory.value("experimenter", "", type=str))
         for name, entry in {"Value": self._value, "Reason": self._reason, "By": self._by}.items():
             entry.setAccessibleName(name)
@@ -109,20 +114,23 @@ class Amending(QWidget):
             self.changed.emit()
 
         self.outcome.say("")
+        self.begun.emit()
         self._worker.run(partial(calls[action], self._reason.text(), by=self._by.text()), done)
 
     def _plan_withdrawal(self) -> None:
         self.outcome.say("")
+        self.begun.emit()
         self._worker.run(partial(plan_withdrawal, self._study, self._who, self._import), self._ask)
 
     def _ask(self, erasure: Erasure) -> None:
         if erasure.participant != self._who:  # Another row was selected meanwhile.
             return
+        derived = counted(len(erasure.derived), "file")
         going = [
             *(path.relative_to(self._study) for path in erasure.sessions),
             *(f"their rows in {path.relative_to(self._study)}" for path in erasure.imported_tables),
-            f"their amendments: {erasure.amendments}",
-            f"files of reports, exports and messages, to be made again: {len(erasure.derived)}",
+            *([counted(erasure.amendments, "amendment")] if erasure.amendments else []),
+            *([f"{derived} of reports, exports and messages"] if erasure.derived else []),
         ]
         question = f"Erase the data of {erasure.participant}? It cannot be undone. This erases:"
         self._plan.say(_listed(question, going), "fail")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from PyQt5.QtCore import QTimer
+from PyQt5.QtCore import QObject, QTimer
 from PyQt5.QtWidgets import QWidget
 
 Result = TypeVar("Result")
@@ -14,7 +14,7 @@ _LOOK_EVERY_MS = 50
 class Background(QTimer):
     """The `widgets` are disabled meanwhile. Unlike a `Job`, a call is never cut short."""
 
-    def __init__(self, owner: QWidget, *widgets: QWidget) -> None:
+    def __init__(self, owner: QObject, *widgets: QWidget) -> None:
         super().__init__(owner)
         self._widgets, self._thread = widgets, ThreadPoolExecutor(max_workers=1)
         self._latest: tuple[Future[Any], Callable[[Any], object]]

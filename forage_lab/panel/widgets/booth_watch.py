@@ -18,6 +18,10 @@ from forage_lab.study.watcher import BoothOverview, Watcher
 
 _TONES = {"waiting": "info", "live": "pass", "lost": "fail", "ended": ""}
 _MOST_ROWS = 4
+_NO_SHARED_FOLDER = (
+    "To follow the booths' sessions from here, choose a network folder that all the computers can "
+    "reach. Enter it as the shared folder under Rig, here and in each booth."
+)
 
 
 class BoothWatch(StudyWidget):
@@ -98,4 +102,4 @@ class BoothWatch(StudyWidget):
         elif self._shared:
             self.notice.say(f"No booth has been seen in {self._shared} yet.")
         else:
-            self.notice.say("Set the shared folder under Rig, here and in each booth.")
+            self.notice.say(_NO_SHARED_FOLDER)

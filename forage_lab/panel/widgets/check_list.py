@@ -6,7 +6,7 @@ from PyQt5.QtWidgets import QSizePolicy
 
 from forage_lab.panel.logic.commands import yield_foreground
 from forage_lab.panel.widgets.job import Job
-from forage_lab.panel.widgets.kit import STRETCH, Notice, Scroller, column
+from forage_lab.panel.widgets.kit import STRETCH, Notice, Scroller, column, label
 
 _WORST_FIRST = ("fail", "warn", "pass")
 _LEAST_PX = 150
@@ -30,6 +30,9 @@ class CheckList(Scroller):
         last_line = output.rstrip().rpartition("\n")[2]  # Libraries may print before it.
         checks = json.loads(last_line) if last_line.startswith("[") else []
         notices = column(spacing=4)
+        if checks:
+            passed = sum(check["verdict"] == "pass" for check in checks)
+            notices.addWidget(label(f"{passed} of {len(checks)} checks passed", "heading"))
         for check in sorted(checks, key=lambda check: _WORST_FIRST.index(check["verdict"])):
             notices.addWidget(notice := Notice())
             words = "{name} ({verdict}): {finding}\n{remedy}".format_map(check)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QCheckBox, QHeaderView
+from PyQt5.QtWidgets import QCheckBox, QHeaderView, QSizePolicy
 
 from forage_lab.core.import_preview import FACTOR, FILE_NAME, ColumnPreview
 from forage_lab.panel.widgets.kit import Choice
@@ -36,7 +36,7 @@ USES = {
     "Position of a find, y": "y",
 }
 _HEADING, _VALUES, _READ_AS, _FACTOR = range(4)
-_ROW_HEIGHT = 36
+_ROW_HEIGHT = 32
 
 
 class ColumnChooser(Table):
@@ -86,6 +86,7 @@ class ColumnChooser(Table):
     def _add_controls(self, line: int, heading: str) -> None:
         choice, factor = Choice(USES), QCheckBox("Factor")
         choice.setAccessibleName(f"Read {heading} as")
+        choice.setSizePolicy(QSizePolicy.Preferred, QSizePolicy.Preferred)  # To fill its cell.
         choice.setMaxVisibleItems(len(USES))
         choice.activated.connect(lambda _: self._choose(heading, choice.currentData()))
         factor.setAccessibleName(f"{heading} is a factor")

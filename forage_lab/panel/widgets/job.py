@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import psutil
 from PyQt5.QtCore import QCoreApplication, QProcess, QProcessEnvironment, pyqtSignal
-from PyQt5.QtWidgets import QProgressBar, QWidget
+from PyQt5.QtWidgets import QApplication, QProgressBar, QWidget
 
 from forage_lab.core.errors import ForageLabError
 from forage_lab.panel.logic.commands import ENVIRONMENT, PROGRAM, Messages
@@ -53,6 +53,7 @@ class Job(QWidget):
         self.busy_changed.connect(self._take_room_if_needed)
         self.outcome.changed.connect(self._take_room_if_needed)
         self.hide()
+        self._buttons = buttons
         for widget in buttons:
             self.busy_changed.connect(widget.setDisabled)
         if application := QCoreApplication.instance():
@@ -78,6 +79,7 @@ class Job(QWidget):
         self._process.start(PROGRAM[0], [*PROGRAM[1:], *map(str, arguments)])
         if not self._process.waitForStarted():
             raise ForageLabError(f"Python could not be started: {self._process.errorString()}")
+        self._keep_the_keyboard()
         self.busy_changed.emit(True)
 
     def succeed(self, words: str) -> None:
@@ -100,6 +102,12 @@ class Job(QWidget):
     @property
     def messages(self) -> Messages:
         return Messages(self._errors.decode(errors="replace").replace("\r\n", "\n"))
+
+    def _keep_the_keyboard(self) -> None:
+        """Qt would pass it from a disabled button to the next control, which keys would work."""
+        focused, parent = QApplication.focusWidget(), self.parentWidget()
+        if parent and any(widget.isAncestorOf(focused) for widget in self._buttons):
+            parent.setFocus()
 
     def _take_room_if_needed(self) -> None:
         self.setVisible(self.busy or bool(self.outcome.text()))

@@ -23,7 +23,7 @@ _OPTIONS = {
     "alpha": ("Significance level", "0.05"),
     "seed": ("Seed", "random"),
 }
-_PLOT_PX = 240
+_PLOT_PX = 300
 _PILOT = "fitted to a pilot"
 
 

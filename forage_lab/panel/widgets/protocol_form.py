@@ -153,7 +153,9 @@ class ProtocolForm(kit.Scroller):
         if field.optional and len(field.key) > 1:
             yield self._table_switch(field)
         elif not alone:
-            yield label(field.label, "heading")
+            heading = label(field.label, "heading")
+            heading.setContentsMargins(0, 5, 0, 0)  # It belongs with what follows it.
+            yield heading
         yield from self._contents(field)
 
     def _contents(self, field: Field) -> Iterator[kit.Part]:

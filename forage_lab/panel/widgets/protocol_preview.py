@@ -17,6 +17,8 @@ from forage_lab.panel.widgets.scene_view import SceneView
 from forage_lab.panel.widgets.screens import monitors, pixels_of
 from forage_lab.runner.stage import ASSUMED_RIG, ASSUMED_SIZE
 
+_REVEALED = "The targets are revealed here, but not to participants."
+
 
 class ProtocolPreview(QWidget):
     """Screens are made in a thread, and the last ones stay until the next are ready."""
@@ -25,7 +27,7 @@ class ProtocolPreview(QWidget):
         super().__init__()
         self._study, self._background = study, Background(self)
         self.view, self._place = SceneView(), label(role="hint", wrap=False)
-        self._condition = Choice()
+        self._condition, self._caption = Choice(), label(role="hint")
         self._condition.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLength)
         self._condition.setAccessibleName("Condition to preview")
         self._condition.activated.connect(self._draw)
@@ -42,6 +44,7 @@ class ProtocolPreview(QWidget):
             column(
                 row(label("Preview", "heading"), (self._condition, 1), self.enlarged),
                 (self.view, 1),
+                self._caption,
                 row(self._back, self._on, self._place, STRETCH, another, spacing=6),
                 spacing=6,
             )
@@ -90,6 +93,7 @@ class ProtocolPreview(QWidget):
         self._back.setEnabled(index > 0)
         self._on.setEnabled(index < count - 1)
         self._place.setText(f"Screen {index + 1} of {count}" if count else "")
+        self._caption.setText(_REVEALED if count and index == count - 1 else "")
         if count:
             window = self._window if self.enlarged.isChecked() else None
             self.view.show_scene(self._scenes[index], window)

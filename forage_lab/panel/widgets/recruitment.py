@@ -11,6 +11,7 @@ from forage_lab.panel.widgets.background import Background
 from forage_lab.panel.widgets.kit import card, column, label
 from forage_lab.panel.widgets.table import Table
 from forage_lab.study.local import read_local
+from forage_lab.study.plan import Plan
 
 _AFTER_PAINTING_MS = 200
 _MOST_ROWS, _LEAST_WIDTH_PX = 4, 360
@@ -43,13 +44,16 @@ class RecruitmentTable(QWidget):
         blind = study.options().hide_conditions
 
         def keep(rows: Sequence[Sequence[object]]) -> None:
-            self._counted_at = state
-            self._show(rows, "No sessions yet.")
+            if not self._soon.isActive():  # Or else the study has changed since.
+                self._counted_at = state
+                self._show(rows, "No sessions yet.")
 
         self._counter.run(lambda: recruitment_rows(study.path, hide_conditions=blind), keep)
 
     def _show(self, rows: Sequence[Sequence[object]], otherwise: str) -> None:
         self.table.fill(rows)
+        has_plan = (self._study.path / Plan.FILE).exists()
+        self.table.setColumnHidden(HEADINGS.index("Open places"), not has_plan)
         self.table.fit_height(_MOST_ROWS)
         self.table.setVisible(bool(rows))
         self._state.setText(otherwise)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from PyQt5.QtWidgets import QSizePolicy
+
 from forage_lab.panel.logic.roster import HEADINGS, Row, cells, describe_roster, is_resumable
 from forage_lab.panel.logic.study import resume
 from forage_lab.panel.page import StudyWidget
@@ -14,6 +16,8 @@ from forage_lab.panel.widgets.reports import write_report
 from forage_lab.panel.widgets.table import Table
 from forage_lab.study.imported_people import is_import
 
+_LEAST_TABLE_PX = 96
+
 
 class SessionList(StudyWidget):
     def __init__(self, state: PanelState) -> None:
@@ -21,6 +25,9 @@ class SessionList(StudyWidget):
         self._rows: list[Row] = []
         self._read_at: object = None  # The study's state when the rows were read.
         self.table = table = Table(HEADINGS, long=HEADINGS[:-1])
+        # It gives way to notices and questions, which must not be pushed off the screen.
+        table.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Ignored)
+        table.setMinimumHeight(_LEAST_TABLE_PX)
         table.itemSelectionChanged.connect(self._show_selected)
         self.amending = Amending(state, self.study.path)
         self.amending.changed.connect(self._amended)

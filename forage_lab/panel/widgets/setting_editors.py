@@ -12,7 +12,7 @@ from forage_lab.panel.logic.typed_values import shown
 from forage_lab.panel.widgets import kit
 
 NARROW_PX = 92
-_PARAGRAPH_PX, _LINES_PX = 104, 72
+_PARAGRAPH_PX, _LINES_PX = 140, 72
 _NOT_SET = "Not set"
 Widget = TypeVar("Widget", bound=QWidget)
 

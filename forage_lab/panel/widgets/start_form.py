@@ -50,6 +50,7 @@ class StartForm(StudyWidget):
         self._companion_task.clicked.connect(self._judge)
         self.recruitment = RecruitmentTable(self.study)
         self._blind.clicked.connect(self.recruitment.refresh)
+        state.fit.changed.connect(self._show_fit)
         self._offered = ""
         self._id.textEdited.connect(self._judge)
         self._consent.toggled.connect(self._judge)
@@ -71,8 +72,8 @@ class StartForm(StudyWidget):
             row(STRETCH, self._start),
         )
         assignment = label(
-            "Assignment is random and balanced, and excluded participants are replaced. Hiding "
-            "also covers the participant's display and the observer, which reveal the condition.",
+            "This also hides the live display and the observer, which would reveal the condition. "
+            "Conditions are assigned at random, in balance, and exclusions are replaced.",
             "hint",
         )
         side = column(
@@ -132,6 +133,9 @@ class StartForm(StudyWidget):
         self._caution.say("\n".join(cautions).strip(), "warn")
         return True
 
+    def _show_fit(self) -> None:
+        self._show_rig()
+
     def _show_rig(self) -> bool:
         try:
             rig = self.study.rig()
@@ -141,7 +145,9 @@ class StartForm(StudyWidget):
         words = (
             f"Rig: screen {rig.screen}, {rig.width_cm:g} cm wide, seen from {rig.distance_cm:g} cm"
         )
-        if rig.assumed:
+        if misfit := self.state.fit.problem:
+            self._rig.say(misfit, "fail")
+        elif rig.assumed:
             self._rig.say(f"{words}. That is only assumed, so sessions count as demos.", "warn")
         else:
             self._rig.say(words, "pass")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from forage_lab.core.catalog import load_protocol
 from forage_lab.core.errors import ForageLabError
+from forage_lab.core.monitors import window_size
 from forage_lab.core.progress import Progress
 from forage_lab.core.protocol import Protocol, Rig
 from forage_lab.runner.stage import ASSUMED_SIZE, demo_rig
@@ -18,7 +19,7 @@ from forage_lab.window.checks.presses import Presses
 from forage_lab.window.checks.result import Check
 from forage_lab.window.checks.session import check_session
 from forage_lab.window.checks.window import check_devices_alone, check_window
-from forage_lab.window.screens import has_screen, screen_size, virtual_screen, window_size
+from forage_lab.window.screens import has_screen, screen_size, virtual_screen
 from forage_lab.window.systems import require_supported_system
 
 _SELF_TEST_WAIT_S = 60.0

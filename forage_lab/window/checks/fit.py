@@ -5,6 +5,7 @@ from typing import Any
 
 from forage_lab.core.discovery import paradigm_named
 from forage_lab.core.errors import ForageLabError
+from forage_lab.core.monitors import window_size
 from forage_lab.core.progress import Progress
 from forage_lab.core.protocol import Protocol, Rig
 from forage_lab.core.protocol.rig import RIG_FILE
@@ -15,7 +16,6 @@ from forage_lab.runner.session import make_setup
 from forage_lab.runner.stage import VirtualStage
 from forage_lab.study.materials import materials_of
 from forage_lab.window.checks.result import Check
-from forage_lab.window.screens import window_size
 
 _AMPLE_WINDOW = Size(7680, 4320)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PyQt5.QtWidgets import QCheckBox, QRadioButton
 
+from forage_lab.analysis.wording import counted
 from forage_lab.core.errors import ForageLabError
 from forage_lab.core.protocol import Protocol
 from forage_lab.panel.logic.study import StudyFolder
@@ -35,6 +36,9 @@ _TOOLS = {
     "box": "Drag from one corner to the opposite one, or click each.",
     "polygon": "Click each corner, and then the first again.",
 }
+
+
+_CLUSTERS = "Places that several people marked, where the set has no target."
 
 
 def _drawn_protocol(study: StudyFolder) -> Protocol:
@@ -72,7 +76,10 @@ class TargetsPage(Page):
         self._class = kit.entry("Class (optional)", 130)
         self._gives_examples = QCheckBox("Use this map for examples, not for search")
         self._gives_examples.clicked.connect(self._choose_for_examples)
-        self._drop_pictures = button("Remove given examples", self._remove_given_examples)
+        self._drop_pictures = button("Remove example pictures", self._remove_given_examples)
+        self._drop_pictures.setToolTip(
+            "Those that came with the set, and show in the instructions."
+        )
         self._map, self._clusters, self._count = kit.Choice(), kit.Choice(), label(wrap=False)
         self._map.activated.connect(self._show_middle)
         self._clusters.activated.connect(self._show_cluster)
@@ -90,11 +97,13 @@ class TargetsPage(Page):
         edits = row(
             button("Add at the cross", self._add_target, "small"), STRETCH, self._move, self._delete
         )
-        places = row(label("False marks cluster at", wrap=False), self._clusters, self._next_place)
+        places = row(
+            label("Possible missing targets", wrap=False), self._clusters, self._next_place
+        )
         tools = row(*self._tools.values(), self._class, (self._hint, 1))
         self._editor = kit.boxed(
             kit.column(
-                card("", row(places, STRETCH), tools, margin=12),
+                card("", row(places, (label(_CLUSTERS, "hint"), 1)), tools, margin=12),
                 (
                     row(
                         (card("", maps, (self.whole, 1), self._gives_examples, margin=12), 1),
@@ -149,13 +158,15 @@ class TargetsPage(Page):
         self._editor.show()
         self._show_middle()
 
-    def _offer(self, places: list["MarkCluster"], otherwise: str = "no place so far") -> None:
+    def _offer(self, places: list["MarkCluster"], otherwise: str = "None so far") -> None:
         offered = {
             f"{number}. {place.map}, marked by {place.people} of {place.viewers} people": place
             for number, place in enumerate(places, 1)
         }
         self._clusters.clear()
-        self._clusters.offer({f"places: {len(places)}" if places else otherwise: None, **offered})
+        self._clusters.offer(
+            {counted(len(places), "place") if places else otherwise: None, **offered}
+        )
         self._clusters.setEnabled(bool(places))
         self._next_place.setEnabled(bool(places))
 

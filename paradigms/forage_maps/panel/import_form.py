@@ -18,25 +18,25 @@ class _Field(NamedTuple):
     repeatable: bool = False
 
 
-_TARGETS = _Field("targets", "Targets", "Targets, if you have them", repeatable=True)
+_TARGETS = _Field("targets", "Targets", "A file of targets, if you have one", repeatable=True)
 _TARGET_NAME = _Field("target-name", "Target name", "What to find, such as tree")
 _EXAMPLES = _Field("example", "Example pictures", "Files", repeatable=True)
 _MORE = (
-    _Field("class", "Class", "Such as Tumor", repeatable=True),
-    _Field("radius", "Radius", "Of a point: 20m or 12px"),
-    _Field("column", "Column", "Such as x=Easting", repeatable=True),
-    _Field("crs", "CRS", "EPSG:26911 or pixels"),
-    _Field("tag", "OpenStreetMap tag", "amenity=fuel"),
-    _Field("window", "Window", "200,3000 or 1%,99% or full"),
-    _Field("map-size", "Map size", "2km or 4000px"),
-    _Field("counts", "Counts", "Targets per map: 0,2,5"),
-    _Field("seed", "Seed", "0"),
-    _Field("zoom", "Zoom", "Of tiles, such as 19"),
-    _Field("bounds", "Bounds", "West,south,east,north", repeatable=True),
-    _Field("name", "Name", "Of the map set"),
-    _Field("target-plural", "Target plural", "If it is irregular"),
-    _Field("credit", "Credit", "For the imagery"),
-    _Field("example-map", "Example map", "One that is not searched", repeatable=True),
+    _Field("class", "Target class", "Which annotations count, such as Tumor", repeatable=True),
+    _Field("radius", "Target radius", "For points, such as 20m or 12px"),
+    _Field("column", "Column headings", "In the targets' file, such as x=Easting", repeatable=True),
+    _Field("crs", "Coordinate system", "Such as EPSG:26911, or pixels"),
+    _Field("tag", "OpenStreetMap tag", "Such as amenity=fuel"),
+    _Field("window", "Intensity window", "Black,white: 200,3000 or 1%,99% or full"),
+    _Field("map-size", "Map size", "Cut into maps of, say, 2km or 4000px"),
+    _Field("counts", "Targets per map", "Keep maps with these, such as 0,2,5"),
+    _Field("seed", "Random seed", "0"),
+    _Field("zoom", "Tile zoom", "Such as 19"),
+    _Field("bounds", "Area of tiles", "West,south,east,north in degrees", repeatable=True),
+    _Field("name", "Map set's name", "Optional"),
+    _Field("target-plural", "Target's plural", "If irregular, such as geese"),
+    _Field("credit", "Credit", "Who made the imagery"),
+    _Field("example-map", "Example map", "A map that gives examples, unsearched", repeatable=True),
     _EXAMPLES,
 )
 _CHOICES = {
@@ -50,8 +50,8 @@ _CHOICES = {
 _FIELDS = (_TARGETS, _TARGET_NAME, *_MORE)
 # The label of each option's field, by which messages name it.
 OPTIONS = {
-    "--crs pixels": "CRS: pixels",
-    "--window full": "Window: full",
+    "--crs pixels": "Coordinate system: pixels",
+    "--window full": "Intensity window: full",
     **{f"--{field.option}": field.caption for field in _FIELDS},
     **{f"--{option}": caption for option, caption in _CHOICES},
     **{
@@ -119,7 +119,7 @@ class ImportForm(QWidget):
 
         if not folders:
             return row((entry, 1), button("Browse…", browse))
-        opener = QPushButton("Browse")
+        opener = QPushButton("Browse…")
         menu = QMenu(opener)
         menu.addAction("A file…", lambda: browse(folder=False))
         menu.addAction("A folder…", lambda: browse(folder=True))

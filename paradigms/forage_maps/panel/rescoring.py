@@ -10,15 +10,17 @@ from forage_lab.panel.widgets.kit import button, card, column, label, row
 class Rescoring(StudyWidget):
     def __init__(self, state: PanelState) -> None:
         super().__init__(state)
-        self._reason = kit.entry("Reason, which the report lists beside both results")
-        self._by = kit.entry("By", 90)
+        self._reason = kit.entry("The reason, which the report lists beside both results")
+        self._by = kit.entry("Your name", 110)
         self._reason.setAccessibleName("Reason")
         self._by.setAccessibleName("By")
         self._by.setText(state.memory.value("experimenter", "", type=str))
         rescore = button("Rescore sessions", self._rescore)
         self._job = Job(rescore)
-        form = row(label("After a correction", wrap=False), (self._reason, 1), self._by, rescore)
-        self.setLayout(column(card("", form, self._job, margin=12, spacing=0)))
+        form = row(
+            label("After correcting targets", wrap=False), (self._reason, 1), self._by, rescore
+        )
+        self.setLayout(column(card("", form, self._job, margin=12)))
 
     def refresh(self) -> None:
         self.setVisible(bool(self.study.session_folders()))

@@ -147,6 +147,22 @@ def test_an_unplanned_session_in_a_chosen_condition_takes_no_place(panel, tmp_pa
     assert panel.find(name="Who", text="A new participant")
 
 
+def test_a_rig_that_is_too_small_says_so_before_any_check(panel, tmp_path):
+    study = new_study(tmp_path / "study")
+    (study / "rig.toml").write_text("width_cm = 30\ndistance_cm = 57\nscreen = 0\n")
+    panel.open(study)
+    for place in ("Run", "Pilot", "Rig"):
+        panel.press(place)
+        wait_for(lambda place=place: panel.ask("page_title()") == place, place)
+        panel.wait_for_text("Seat the participant closer")
+        assert "field_deg" not in panel.text()
+    assert panel.places()["Rig"] == "Cannot run the task"
+    panel.type("Viewing distance (cm)", "40")
+    panel.press("Save rig")
+    wait_for(lambda: panel.places()["Rig"] == "Measured", "the tick")
+    assert "Seat the participant closer" not in panel.text()
+
+
 def test_planning_freezing_and_dealing_to_booths(panel, tmp_path):
     study, booth = new_study(tmp_path / "étude 1"), tmp_path / "étude 1-booth-A"
     panel.open(study)
@@ -273,6 +289,8 @@ def test_collecting_amending_and_withdrawing(panel, tmp_path):
     assert len(Amendments.of(lab.study).about(first)) == 4
 
     before = contents(lab.study)
+    panel.of(page, "page._exporter.outcome.say('What an export says.\\n' * 7)")
+    panel.check_fit()
     panel.press("Withdraw…")
     panel.wait_for_text("Erase the data of A010?")
     panel.check_fit()

@@ -39,7 +39,7 @@ def test_a_study_with_data_is_asked_before_its_maps_change(desktop, tmp_path, ke
     panel.press("Import")
     panel.wait_for_text("Which are the targets?")
     panel.press("More options")
-    panel.type("Class", "mass; cyst")
+    panel.type("Target class", "mass; cyst")
     panel.press("Fewer options")
     panel.press("Import")
     panel.wait_for_text("This study already has data")

@@ -2,7 +2,9 @@
 
 import os
 
+from forage_lab.core.scene import Size
 from forage_lab.exchange.trials import import_trials
+from forage_lab.panel.logic.fit import misfit
 from forage_lab.panel.logic.steps import next_step, steps_of
 from forage_lab.panel.logic.study import StudyFolder
 from forage_lab.study.freezing import freeze
@@ -59,6 +61,18 @@ def test_a_booth_needs_a_rig_and_the_coordinating_study_does_not(tmp_path):
         attend(lab["A"])
     lab.collect()
     assert coming(lab.study) == "Results"
+
+
+def test_a_rig_that_cannot_show_the_display_is_not_ticked(tmp_path):
+    study, screen = StudyFolder(new_study(tmp_path / "study")), Size(1366, 768)
+    assert misfit(study, [screen]) == ""  # There is no rig yet.
+    # The display needs 20.6 cm of height from 57 cm away, and 14.5 from 40. This screen has 17.
+    study.rig_file.write_text("width_cm = 30\ndistance_cm = 57\nscreen = 0\n")
+    assert "The display needs 26.0° × 20.7°" in misfit(study, [screen])
+    assert next_step(steps_of(study, fits=False)) == "Rig"
+    study.rig_file.write_text("width_cm = 30\ndistance_cm = 40\nscreen = 1\n")
+    assert "not connected" in misfit(study, [screen])
+    assert misfit(study, [Size(640, 480), screen]) == ""
 
 
 def test_a_study_of_imports_has_nothing_to_run(tmp_path):

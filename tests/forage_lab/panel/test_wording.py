@@ -23,6 +23,7 @@ from tests.support.labs import command
             "Add --rows finds, or leave out --finds.",
             "Set “Each row is” to “A click or find”, or clear “Table of finds”.",
         ),
+        ("Reduce the field size (display.field_deg).", "Reduce the field size."),
         ("/data/a--rows and --rows-first stay.", "/data/a--rows and --rows-first stay."),
     ],
 )
@@ -33,11 +34,17 @@ def test_commands_and_options_become_controls(written, shown):
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
-        ("If they are, add --crs pixels.", "If they are, set “CRS” to “pixels”."),
-        ("If they are, add --crs EPSG:4326.", "If they are, set “CRS” to “EPSG:4326”."),
+        ("If they are, add --crs pixels.", "If they are, set “Coordinate system” to “pixels”."),
+        (
+            "If they are, add --crs EPSG:4326.",
+            "If they are, set “Coordinate system” to “EPSG:4326”.",
+        ),
         ("Add --box-origin corner.", "Set “Box origin” to “Top left corner”."),
-        ("Ignore them with --column width=.", "Ignore them by setting “Column” to “width=”."),
-        ("Such as --bounds=-76.85,40.21.", "Such as “Bounds: -76.85,40.21”."),
+        (
+            "Ignore them with --column width=.",
+            "Ignore them by setting “Column headings” to “width=”.",
+        ),
+        ("Such as --bounds=-76.85,40.21.", "Such as “Area of tiles: -76.85,40.21”."),
         ("Give one with --credit.", "Give one with “Credit”."),
     ],
 )

@@ -132,7 +132,7 @@ def test_the_examples_are_chosen_in_the_editor(tmp_path):
     with Desktop(1366, 768) as desktop:
         panel = open_editor(desktop, study)
         panel.press("Use this map for examples, not for search")
-        panel.press("Remove given examples")
+        panel.press("Remove example pictures")
         panel.press("Save")
         panel.wait_for_text("Saved in")
     index = MapSet.load(study / "set").index
