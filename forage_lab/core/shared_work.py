@@ -6,7 +6,6 @@ user's main script, which therefore needs no `if __name__ == "__main__"`.
 """
 
 import contextlib
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
@@ -15,13 +14,12 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from forage_lab.core.progress import Progress
-from forage_lab.core.workers import collecting_garbage_seldom, core_count, start_workers
+from forage_lab.core.workers import core_count, start_workers, tuned_for_bulk_work
 
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 3  # More would only wait for this process.
 _JOBS_PER_WORKER = 2  # One to do, and one on its way.
-_THREAD_SWITCH_S = 0.0002  # At Python's 5 ms, a worker waits long to hand over a large result.
 
 
 class Job(Generic[Result]):
@@ -97,10 +95,8 @@ def sharing_work(modules: Sequence[str], *, worthwhile: bool = True) -> Iterator
         yield outer
         return
     work = SharedWork()
-    with collecting_garbage_seldom(), contextlib.ExitStack() as stack:
+    with tuned_for_bulk_work(), contextlib.ExitStack() as stack:
         if worthwhile:
-            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-            sys.setswitchinterval(_THREAD_SWITCH_S)
             stack.enter_context(work.workers(modules))
             stack.callback(_shared.reset, _shared.set(work))
         yield work

@@ -1,10 +1,12 @@
 """Sharing work among processes that do not outlive the program that started them."""
 
+import atexit
 import contextlib
 import gc
 import importlib
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -26,6 +28,7 @@ _SHORTEST_TASK_S = 0.001  # Windows gives a short one no time at all.
 # The matrices are small, so further threads would only spin and take the workers' cores.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 OBJECTS_PER_COLLECTION = 500_000  # At Python's 700, collecting garbage takes a fifth of the time.
+_THREAD_SWITCH_S = 0.0002  # At Python's 5 ms, a worker waits long to hand over a result.
 WORTH_A_WORKER_S = 3.0  # Of work that is left. Starting a worker takes a second or two.
 
 
@@ -43,16 +46,19 @@ def _end_with(parent_id: int) -> None:
 
 
 @contextlib.contextmanager
-def collecting_garbage_seldom() -> Iterator[None]:
-    usual = gc.get_threshold()
+def tuned_for_bulk_work() -> Iterator[None]:
+    """Python collects garbage seldom, and soon attends to the threads that feed workers."""
+    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    sys.setswitchinterval(_THREAD_SWITCH_S)
     try:
         yield
     finally:
-        gc.set_threshold(*usual)
+        gc.set_threshold(*threshold)
+        sys.setswitchinterval(interval)
 
 
-@collecting_garbage_seldom()
+@tuned_for_bulk_work()
 def share_out(
     tasks: Sequence[Callable[[], Result]],
     jobs: int | None,
@@ -149,3 +155,4 @@ def _prepare(parent_id: int, modules: Sequence[str]) -> None:
     for module in modules:
         importlib.import_module(module)
     gc.freeze()  # Between jobs the pool collects garbage, and need not go through the modules.
+    atexit.register(gc.freeze)  # Nor need Python at the end, which the parent waits for.

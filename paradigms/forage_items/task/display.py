@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -126,7 +126,7 @@ class Layout:
         field = Box((window.width - width) // 2, top, width, height)
         return cls(window, pixels_per_degree, field, gamma=gamma).with_room_for(trial.text.done)
 
-    @property
+    @cached_property
     def done_button(self) -> Box:
         degree = self.pixels_per_degree
         centre = self.field.bottom + STRIP_DEG * degree / 2
@@ -273,7 +273,9 @@ def clouds(settings: DisplaySettings, seed: int) -> Floats:
     width, height = settings.field_deg
     shape = (max(round(CLOUD_COLUMNS * height / width), 2), CLOUD_COLUMNS)
     # Raw bits, because NumPy promises a fixed stream for those and not for its distributions.
-    spectrum = scipy.fft.rfft2(np.random.PCG64(seed).random_raw(shape) * 2.0**-64)
+    noise = np.random.PCG64(seed).random_raw(shape)
+    noise >>= 1  # Signed integers become floats several times as fast.
+    spectrum = scipy.fft.rfft2(noise.view(np.int64).astype(float))
     spectrum *= _cloud_filter(shape, settings.cloud_slope)
     field = scipy.fft.irfft2(spectrum, shape, overwrite_x=True)
     lightest, darkest = settings.cloud_black

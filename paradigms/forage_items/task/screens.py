@@ -59,13 +59,13 @@ class TrialScreens:
     def search(self, marked: Collection[int] = (), verdict: str = "") -> Scene:
         """`verdict` is the live advice: "stay", "leave", or "" for none."""
         text = self.settings.text
-        scene = self.blank().plus(*self.field(marked), *self._opening_progress)
+        shapes = [*self.field(marked), *self._opening_progress]
         if verdict:
             words, fill = (
                 (text.advice_stay, FOUND) if verdict == "stay" else (text.advice_leave, MISSED)
             )
-            scene = scene.plus(Rectangle(self._advice_box, fill), self._advice(words, WHITE))
-        return scene.plus(*self._controls)
+            shapes += Rectangle(self._advice_box, fill), self._advice(words, WHITE)
+        return self.blank().plus(*shapes, *self._controls)
 
     def feedback(
         self, marked: Collection[int], answer: str | None = None, overstay: float | None = None
