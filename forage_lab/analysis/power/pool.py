@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -25,12 +26,15 @@ from forage_lab.core.progress import Progress
 from forage_lab.core.protocol import Protocol
 from forage_lab.model.probability import Floats
 
-# Like `simulate`: takes a protocol, a study's folder, a number of people, a forager and a seed.
-Player = Callable[[Any, Path, int, str, int], object]
+# Like `simulate`: takes a protocol, a study's folder, a number of people, a forager, a seed, and
+# a function that hears of its progress.
+Player = Callable[[Any, Path, int, str, int, Progress], object]
 Strata = Sequence[Floats]  # [person, value] for each group, or once if all groups are alike.
 
 _PEOPLE_PER_STEP, _STUDIES_PER_STEP, _MOST_STEPS = 12, 125, 20
 _RESAMPLED_STUDIES = 50
+# It is set only in the process that shows progress, and not in its workers.
+_PART_PROGRESS = ContextVar[Progress]("progress of a part", default=lambda done, total: None)
 
 
 def pool_size(studies: int) -> int:
@@ -66,12 +70,23 @@ class PoolPlayer:
         count = math.ceil(people / per_part)
         seeds = np.random.SeedSequence(self.seed).generate_state(count).tolist()
         tasks = [partial(self._part, measure, per_part, seed) for seed in seeds]
-        return in_parallel(tasks, self.jobs, studies, progress)
+        finished = 0
+
+        def after_part(done: int, _total: int) -> None:
+            nonlocal finished
+            progress(finished := done, studies)
+
+        def within_part(done: int, total: int) -> None:
+            progress(finished + studies * done // (total + 1) // count, studies)
+
+        context = copy_context()
+        context.run(_PART_PROGRESS.set, within_part)
+        return context.run(in_parallel, tasks, self.jobs, studies, after_part)
 
     def _part(self, measure: Callable[[Study], Result], people: int, seed: int) -> Result:
         with tempfile.TemporaryDirectory() as folder:
             study = Path(folder, "study")
-            self.play(self.protocol, study, people, self.forager, seed)
+            self.play(self.protocol, study, people, self.forager, seed, _PART_PROGRESS.get())
             return measure(load_study(study))
 
 

@@ -15,6 +15,7 @@ from forage_lab.analysis.power.pool import nothing_to_analyse
 from forage_lab.core.catalog import load_protocol
 from forage_lab.core.design import Design
 from forage_lab.core.design.searches import gives_advice
+from forage_lab.core.progress import Progress
 from forage_lab.runner.simulation import simulate
 from forage_maps.guesses.evidence import gather_evidence, logged_set
 from forage_maps.power.hypotheses import AVERAGE_RATE
@@ -39,7 +40,7 @@ def target_counts(protocol: SearchProtocol) -> tuple[dict[str, int], SearchCurve
 
 
 def play_on_blank_maps(
-    protocol: SearchProtocol, study: Path, people: int, forager: str, seed: int
+    protocol: SearchProtocol, study: Path, people: int, forager: str, seed: int, progress: Progress
 ) -> None:
     """Simulate guessers and then searchers, with a map set that is written beside the study."""
     maps, (counts, curve) = study.with_name("maps"), target_counts(protocol)
@@ -51,7 +52,7 @@ def play_on_blank_maps(
     if not _gives_advice(protocol):  # Live predictions take time, and nobody watches them here.
         unwatched = protocol.observer.model_copy(update={"step_s": 60.0})
         searching = searching.model_copy(update={"observer": unwatched})
-    simulate(searching, study, people, forager, seed, jobs=1)
+    simulate(searching, study, people, forager, seed, progress, jobs=1)
 
 
 def _gives_advice(protocol: SearchProtocol) -> bool:
