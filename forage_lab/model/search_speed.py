@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy  # Its parts load at first use, so that commands start sooner.
 from scipy.special import log_ndtr
 
 from forage_lab.model.episodes import Z_95, Episodes, Estimate
@@ -63,7 +63,9 @@ def fit_speed(episodes: Episodes, n_items: int) -> SpeedFit:
     delay = float(np.quantile(seconds[~left], 0.05)) / 2
     item_time = max(hazard @ np.maximum(seconds - delay, 0) / episodes.finds, 0.01)
     start = [np.log(item_time), delay, np.log(0.3)]
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=_BOUNDS, tol=1e-7).x
+    best = scipy.optimize.minimize(
+        loss, start, jac=True, method="L-BFGS-B", bounds=_BOUNDS, tol=1e-7
+    ).x
     scores = likelihoods_and_scores(best)[1]
     # The added term keeps intervals finite where the data say nothing.
     covariance = np.linalg.inv(scores @ scores.T + np.eye(3) / 9)[:2, :2].astype(float)

@@ -11,8 +11,9 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
+import scipy  # Its parts load at first use, so that commands start sooner.
 from numpy.typing import ArrayLike, NDArray
-from scipy import linalg, optimize, special
+from scipy import special
 
 from forage_lab.analysis.blocks import CannotRun
 from forage_lab.analysis.dataset import Factor
@@ -58,7 +59,7 @@ class FTest:
                 below = special.ncfdtr(df1, df2, df2 * eta / (1 - eta), self.f)
                 return float(np.nan_to_num(below)) - tail
 
-            return float(optimize.brentq(excess, 0, 0.999999)) if excess(0) > 0 else 0.0
+            return float(scipy.optimize.brentq(excess, 0, 0.999999)) if excess(0) > 0 else 0.0
 
         return limit(1 - ALPHA / 2), limit(ALPHA / 2)
 
@@ -161,7 +162,9 @@ class Factorial:
 
     def test(self, *effect: Factor) -> FTest:
         """The main effect of one factor, or the interaction of several."""
-        between, within = self._weights({f.name: linalg.helmert(len(f.levels)) for f in effect})
+        between, within = self._weights(
+            {f.name: scipy.linalg.helmert(len(f.levels)) for f in effect}
+        )
         estimates, residuals = between @ self._means @ within.T, self._errors(within)
         hypothesis = estimates.T @ np.linalg.solve(between / self._sizes @ between.T, estimates)
         error = residuals.T @ residuals

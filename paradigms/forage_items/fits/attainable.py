@@ -10,7 +10,7 @@ whatever rule made the decisions.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import map_coordinates
+import scipy  # Its parts load at first use, so that commands start sooner.
 
 from forage_lab.model.episodes import Episodes, Estimate, censored_median, share_and_reach
 from forage_lab.model.optimal import OptimalPolicy
@@ -62,7 +62,7 @@ def _losses(episodes: Episodes, policy: OptimalPolicy) -> Floats:
     wasted_before = np.cumsum(waste, axis=1) - waste
 
     def read(table: Floats, looks: Floats) -> Floats:
-        return map_coordinates(table, [found, looks], order=1, mode="nearest")
+        return scipy.ndimage.map_coordinates(table, [found, looks], order=1, mode="nearest")
 
     # Past the horizon nothing is left to find, and each look wastes its whole cost.
     beyond = np.diff(np.maximum([start, end], waste.shape[1] - 1), axis=0)[0]

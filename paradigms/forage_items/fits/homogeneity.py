@@ -13,7 +13,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy import interpolate, optimize
+import scipy  # Its parts load at first use, so that commands start sooner.
 
 from forage_items.settings import ObserverSettings
 from forage_items.tables import tl_protocol
@@ -173,7 +173,9 @@ def fit_homogeneity(
 
     starts = map(np.array, product((0.1, 0.5, 0.9), repeat=2))
     start = min(starts, key=lambda weights: np.square(errors(weights)).sum())
-    best = optimize.least_squares(errors, start, bounds=WEIGHT_LIMITS, diff_step=1e-5, xtol=1e-6)
+    best = scipy.optimize.least_squares(
+        errors, start, bounds=WEIGHT_LIMITS, diff_step=1e-5, xtol=1e-6
+    )
     theta, lam = strength_of(best.x).tolist()
     rmse = float(np.sqrt(np.mean(best.fun**2)))
     fit = HomogeneityFit(theta, lam, rmse, len(trials), failed=limit_reached(theta, lam))
@@ -237,7 +239,7 @@ class _Errors:
         return sums
 
 
-def _refit(errors: _Errors, best: optimize.OptimizeResult, resamples: Floats) -> Floats:
+def _refit(errors: _Errors, best: "scipy.optimize.OptimizeResult", resamples: Floats) -> Floats:
     """The best weights for each resample of participants, without thousands of fits.
 
     A resample's squared error is a weighted sum of its participants'. Theirs are computed at a
@@ -265,7 +267,8 @@ def _minima_within(errors: _Errors, nodes: Floats, resamples: Floats) -> Floats:
     squared = np.array([errors.by_participant(errors(point) ** 2) for point in points])
     fine = np.linspace(nodes[:, 0], nodes[:, -1], _FINE).T
     across, down = (
-        interpolate.CubicSpline(x, np.eye(_NODES))(at) for x, at in zip(nodes, fine, strict=True)
+        scipy.interpolate.CubicSpline(x, np.eye(_NODES))(at)
+        for x, at in zip(nodes, fine, strict=True)
     )
     surfaces = (resamples @ squared.T).reshape(-1, _NODES, _NODES)
     lowest = [(across @ surface @ down.T).argmin() for surface in surfaces]

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import Literal, get_args
 
 import numpy as np
-from scipy.ndimage import map_coordinates
+import scipy  # Its parts load at first use, so that commands start sooner.
 from scipy.special import expit, logit
 
 from forage_lab.model.episodes import Moments
@@ -144,4 +144,6 @@ def _place(value: Floats, grid: Floats) -> Floats:
 
 
 def _look_up(table: Floats, *places: Floats | Counts) -> Floats:
-    return map_coordinates(table, np.broadcast_arrays(*places), order=1, mode="nearest")
+    return scipy.ndimage.map_coordinates(
+        table, np.broadcast_arrays(*places), order=1, mode="nearest"
+    )

@@ -17,7 +17,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+import scipy  # Its parts load at first use, so that commands start sooner.
+from scipy import special
 
 from forage_items.fits.homogeneity import (
     FEWEST_TRIALS,
@@ -203,7 +204,7 @@ class _Model:
             slopes = self.slopes(shared, own)
             effects = _partial_out(slopes[:, :-1], slopes[:, -1], self.owner)
             room = (_LOWEST - shared, _HIGHEST - shared)
-            step = optimize.lsq_linear(effects, errors, room, method="bvls").x
+            step = scipy.optimize.lsq_linear(effects, errors, room, method="bvls").x
             own_step = _own_slope(errors - slopes[:, :-1] @ step, slopes[:, -1], self.owner)
             for stride in 0.5 ** np.arange(8):
                 proposal = shared + stride * step, own + stride * own_step.clip(-1, 1)
