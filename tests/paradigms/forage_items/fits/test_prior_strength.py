@@ -69,4 +69,4 @@ def test_an_estimate_that_excludes_the_papers_is_said_to():
     assert "θ = 400 (95% CI 200 or more)" in prior.describe_fit(fit)
     assert "against" not in prior.describe_fit(fit)
     text = prior.describe_fit(replace(fit, lam=80, lam_interval=(0, 120)))
-    assert text.endswith("This goes against the paper: λ is smaller than its 296.")
+    assert text.endswith("This goes against the paper: λ is smaller than the published 296.")
