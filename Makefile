@@ -24,12 +24,13 @@ SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 demo: install
 	$(BIN)/forage-lab demo
 
+# Three workers for two cores, since tests of the real window spend much of their time waiting.
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 test-long: SYSTEM_PACKAGES += $(R_PACKAGES)
 test-long: install
-	$(BIN)/pytest -n 2 -m long
+	$(BIN)/pytest -n 2 --dist worksteal -m long
 
 # Needs micromamba. WINE_OPTIONS="--only suite -k export" runs a part.
 test-windows: SYSTEM_PACKAGES += $(WINE_PACKAGES)
@@ -75,6 +76,7 @@ $(UV): | system
 	@echo "Installing Forage Lab and the Python packages pinned in constraints.txt into .venv/"
 	$(UV) venv --quiet --allow-existing --python 3.11 .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m compileall -q forage_lab paradigms stimuli
 	touch $@
 
 constraints: | $(UV)

@@ -15,7 +15,13 @@ from tests.windows.wine import Wine
 
 # The tests' helpers come last on the path, so that the project is imported as installed.
 PYTEST = "import os, sys; sys.path.append(os.getcwd()); import pytest; sys.exit(pytest.main())"
-SUITE_OPTIONS = ["--override-ini=pythonpath=", "-p", "tests.windows.limits", "-n", "2"]
+SUITE_OPTIONS = [
+    "--override-ini=pythonpath=",
+    "-p",
+    "tests.windows.limits",
+    "-n2",
+    "--dist=worksteal",
+]
 
 
 def run_on_linux(wine, files, arguments):
