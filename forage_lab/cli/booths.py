@@ -59,7 +59,7 @@ def make(
     from forage_lab.study.booths import make_booth
     from forage_lab.study.roster import next_id
 
-    with progress_bar("Making stimuli") as progress:
+    with progress_bar("Preparing stimuli") as progress:
         make_booth(study, name, out, progress)
     typer.echo(f"Booth {name} is in {out}. Its next id is {next_id(out)}.")
     if not (out / RIG_FILE).exists():

@@ -37,7 +37,7 @@ def freeze(
     """Record a hash of the protocol, stimuli, exclusion rules and software for preregistration."""
     from forage_lab.study import freezing
 
-    with progress_bar("Making stimuli") as progress:
+    with progress_bar("Preparing stimuli") as progress:
         frozen = freezing.freeze(study, exclusions, again=again, progress=progress)
     typer.echo(f"Frozen as {frozen.hash}")
     with progress_bar("Drawing the screens", at_once=True) as progress:

@@ -83,9 +83,10 @@ def progress_bar(description: str, *, at_once: bool = False) -> Iterator["Progre
         _send(Message(kind="progress", text=description))
     elif at_once and console.is_terminal:
         bar.start()
-    tenths_printed = set[int]()
+    printed: int | None = None  # The tenth that the latest line was for.
 
     def advance(done: int, total: int) -> None:
+        nonlocal printed
         if reports_as_json():
             _send(Message(kind="progress", text=description, done=done, total=total))
         elif console.is_terminal:
@@ -93,8 +94,8 @@ def progress_bar(description: str, *, at_once: bool = False) -> Iterator["Progre
             bar.start()
             if done == total:
                 bar.stop()
-        elif (tenth := 10 * done // max(total, 1)) not in tenths_printed:
-            tenths_printed.add(tenth)
+        elif (tenth := 10 * done // max(total, 1)) != printed:
+            printed = tenth
             typer.echo(f"{description}: {done} of {total}", err=True)
 
     try:

@@ -76,7 +76,7 @@ def make_booth(study: Path, name: str, folder: Path, progress: Progress | None =
     folder.mkdir(parents=True, exist_ok=True)
     local.model_copy(update={"booth": name}).save(folder)
     Plan.require(study).write(folder)
-    copied = copy_materials(study, folder)
+    copied = copy_materials(study, folder, progress)
     _send_options(study, folder)
     update_booth(study, folder)
     deviations(folder, copied)  # Hashes the maps now, so that no session waits for that.

@@ -51,7 +51,7 @@ class MapMaterials(Materials[MapProtocol]):
         maps = open_set(protocol, progress)
         place = _place_for(maps, source)
         if maps.folder.resolve() != (target / place).resolve():
-            copy_set(maps, target / place)
+            copy_set(maps, target / place, progress)
         return {"maps": place}
 
     def as_kept_in(self, protocol: MapProtocol, study: Path) -> MapProtocol:

@@ -7,6 +7,7 @@ import typer
 
 from forage_lab.cli.ethics import By, Reason
 from forage_lab.cli.options import ExistingStudy
+from forage_lab.cli.terminal import progress_bar
 from forage_lab.core.errors import ForageLabError
 
 SetFolder = Annotated[Path, typer.Argument(metavar="SET", help="A map set's folder.")]
@@ -23,7 +24,8 @@ def check(
     from forage_maps.sets.in_study import study_maps, study_mark_clusters
 
     maps = study_maps(study)
-    found = study_mark_clusters(study, maps, people)
+    with progress_bar("Reading sessions", at_once=True):
+        found = study_mark_clusters(study, maps, people)
     typer.echo(f"Places in {maps.folder} with false marks by {people} or more people: {len(found)}")
     for place in found:
         where = f"{place.x:.4f} {place.y:.4f}"

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy  # Its parts load at first use, so that commands start sooner.
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.interpolate import BSpline
 from scipy.optimize import minimize
-from scipy.signal import lfilter
 from scipy.special import expit, log_expit
 
 from forage_lab.model.episodes import Estimate
@@ -58,8 +58,8 @@ def leaving_cues(observer: GuidedSearchObserver, outcomes: Outcomes) -> dict[str
 def _own_yield(hits: Floats, memory: float, travel: float) -> Floats:
     """Finds per click on this map, weighted by recency. It starts as if from one find."""
     decay = np.exp(-1 / memory)
-    found = lfilter([1], [1, -decay], np.concatenate([[1], hits]))
-    spent = lfilter([1], [1, -decay], np.concatenate([[travel], np.ones_like(hits)]))
+    found = scipy.signal.lfilter([1], [1, -decay], np.concatenate([[1], hits]))
+    spent = scipy.signal.lfilter([1], [1, -decay], np.concatenate([[travel], np.ones_like(hits)]))
     return (found / spent)[1:]
 
 
@@ -103,7 +103,7 @@ class HeldOutTest:
 
 
 def _mean(values: Floats, coverage: float = 0.95) -> Estimate:
-    reach = stats.t.ppf((1 + coverage) / 2, len(values) - 1) * stats.sem(values)
+    reach = scipy.stats.t.ppf((1 + coverage) / 2, len(values) - 1) * scipy.stats.sem(values)
     return Estimate(*(values.mean() + np.array([0, -reach, reach])).tolist())
 
 

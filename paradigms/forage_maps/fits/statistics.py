@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # Its parts load at first use, so that commands start sooner.
 
 from forage_lab.analysis.blocks import CannotRun
 from forage_lab.analysis.wording import fraction
@@ -33,7 +33,7 @@ def correlation(x: pd.Series, y: pd.Series, what: str) -> Correlation:
         raise CannotRun(f"it needs {FEWEST_PAIRS} {what}, and has {len(x)}")
     if min(np.ptp(x), np.ptp(y)) < _NEGLIGIBLE:
         raise CannotRun(f"one of the two measures is the same for all {what}")
-    result = stats.pearsonr(x, y)
+    result = scipy.stats.pearsonr(x, y)
     low, high = result.confidence_interval()
     return Correlation(result.statistic, low, high, result.pvalue, len(x))
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import scipy  # Its parts load at first use, so that commands start sooner.
 from matplotlib.figure import Figure
-from scipy import stats
 
 from forage_lab.analysis.blocks import CannotRun, Finding, Paragraph, Plot, Section, Table
 from forage_lab.analysis.style import COLOURS, GREY, new_figure
@@ -60,7 +60,7 @@ def _compare(section: Section, people: pd.DataFrame) -> None:
             f"time per target {number(finders[_AVERAGE].iloc[0])} s."
         )
     else:
-        p = section.results["p"] = stats.binomtest(sooner, len(finders)).pvalue
+        p = section.results["p"] = scipy.stats.binomtest(sooner, len(finders)).pvalue
         text = (
             f"The median giving-up time was shorter than the average time per target for {sooner} "
             f"of {counted(len(finders), 'participant')} (sign test, {p_clause(p)}; the paper "

@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from forage_lab.core.errors import ForageLabError, invalid
 from forage_lab.core.files import write_atomically
 from forage_lab.core.outputs import publishing
+from forage_lab.core.progress import Progress
 from forage_maps.sets import examples, reshaping
 from forage_maps.sets.mapset import INDEX_FILE, Map, MapSet, Target
 from forage_maps.sets.outlines import Point
@@ -119,10 +120,13 @@ def save_edits(
     return MapSet.load(maps.folder)
 
 
-def copy_set(maps: MapSet, folder: Path) -> MapSet:
+def copy_set(maps: MapSet, folder: Path, progress: Progress | None = None) -> MapSet:
     """Copy the pictures that `folder` lacks, and then the index."""
     with publishing(folder, replace(MAP_SET, cumulative=True)) as draft:
-        for picture in maps.pictures():
+        pictures = maps.pictures()
+        for done, picture in enumerate(pictures):
+            if progress:
+                progress(done, len(pictures))
             name = picture.relative_to(maps.folder)
             if not ((folder / name).is_file() and filecmp.cmp(picture, folder / name)):
                 (draft / name).parent.mkdir(exist_ok=True)
@@ -133,6 +137,8 @@ def copy_set(maps: MapSet, folder: Path) -> MapSet:
             shutil.copyfile(maps.folder / INDEX_FILE, draft / INDEX_FILE)
         else:
             replace(maps, folder=draft).save()
+    if progress:
+        progress(len(pictures), len(pictures))
     return replace(maps, folder=folder)
 
 
