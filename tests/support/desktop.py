@@ -66,6 +66,10 @@ class Desktop(ExitStack):
         self.send(X.ButtonPress, button)
         time.sleep(hold)
         self.send(X.ButtonRelease, button)
+        # A busy window manager holds the click up. If the pointer moved meanwhile, X would
+        # release the button at the new place, and the click would be lost.
+        held = X.Button1Mask << (button - 1)
+        wait_for(lambda: not self.x.screen().root.query_pointer().mask & held, "the release")
         return sent
 
     def key(self, name, hold=0.005):
