@@ -150,7 +150,7 @@ class Payment(Settings):
     wording: Annotated[str, template("amount", "currency")] = Field(
         default="{amount} {currency}",
         title="Wording of an amount",
-        description="How a sum is written, such as {amount} {currency} or ${amount}.",
+        description="How a sum is written. You can reorder it, or add a symbol.",
     )
 
     @model_validator(mode="after")

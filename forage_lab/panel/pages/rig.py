@@ -153,7 +153,9 @@ class RigPage(Page):
             self._judge()
 
     def _write(self) -> None:
-        self._typed().save(self.study.rig_file)
+        if (rig := self._typed()) != self._saved():
+            self._results.clear()  # They were of another rig.
+        rig.save(self.study.rig_file)
         self.state.fit.judge(self.study)
         self._judge()
 

@@ -19,8 +19,11 @@ class CheckList(Scroller):
         # A long list scrolls by itself, and does not lengthen the page.
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Ignored)
 
-    def run(self, doing: str, *command: str, code_if_failed: int) -> None:
+    def clear(self) -> None:
         self.fill(column())
+
+    def run(self, doing: str, *command: str, code_if_failed: int) -> None:
+        self.clear()
         yield_foreground()
         self._job.run(doing, *command, "--json", then=self._show, exit_codes=(0, code_if_failed))
 
