@@ -34,7 +34,7 @@ def simulate_session(
     with obtain_consent(enrolment, VirtualStage()).create(ASSUMED_RIG, durable=False) as recorder:
         recorder.is_live = False
         SessionRunner(recorder, VirtualStage(), watch=_pass_on_interrupt, forager=forager).run()
-        return recorder.folder
+    return recorder.folder
 
 
 def _pass_on_interrupt(event: Event) -> None:

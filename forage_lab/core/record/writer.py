@@ -29,7 +29,7 @@ class Recorder:
         """Open an existing session. Simulations skip waiting for the disk: `durable=False`."""
         self.header = read_header(folder)
         self.rescue_cause: str | None = None
-        self.is_live = True  # Otherwise, events may wait for the next `sync` to reach the file.
+        self.is_live = True  # Otherwise, events may wait until `close` to reach the file.
         self._rescue_folder = rescue_folder(folder, self.header)
         self._first_folder, self._durable = folder, durable
         self._last_t = 0.0
@@ -59,6 +59,10 @@ class Recorder:
         self._write(encode(event))
 
     def sync(self) -> None:
+        if self.is_live:
+            self._sync()
+
+    def _sync(self) -> None:
         try:
             self._file.flush()
             # Writes to a deleted file succeed in silence, so look for it by name.
@@ -70,9 +74,13 @@ class Recorder:
             self.rescue(error)
 
     def close(self) -> None:
-        if self.folder != self._first_folder:
-            bring_other_files(self._first_folder, self.folder)
-        self._release()
+        try:
+            if not self.is_live:
+                self._sync()
+            if self.folder != self._first_folder:
+                bring_other_files(self._first_folder, self.folder)
+        finally:
+            self._release()
 
     def _release(self) -> None:
         with contextlib.suppress(OSError):
@@ -125,7 +133,7 @@ class Recorder:
             ) from None
         leave_note(self._first_folder, copy, len(self._written))
         self.append(event("rescue", self._last_t, cause=error.strerror))
-        self.sync()
+        self._sync()
 
 
 _FREE_SPACE = "What was saved until then is kept. Free some space, then resume the session."
