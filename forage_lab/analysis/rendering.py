@@ -3,8 +3,10 @@
 import io
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
+from fontTools import subset
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -20,6 +22,14 @@ class Pictures(NamedTuple):
     png: bytes
     pdf: bytes
     jpeg: bytes | None  # A smaller copy for the page, if the figure has photographs.
+
+
+class _OutlinesOnly(subset.Options):  # type: ignore[misc]
+    """A PDF places each glyph itself, and cutting a font's layout tables down to size is slow."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH", "kern"]
 
 
 def render(figure: Figure, photographic: bool) -> Pictures:
@@ -50,4 +60,5 @@ def write_figure(figure: Figure, path: Path) -> None:
 
 def _save(figure: Figure, file: Path | io.BytesIO, kind: str | None) -> None:
     undated = {"CreationDate": None} if kind == "pdf" else None
-    figure.savefig(file, format=kind, dpi=DPI, metadata=undated)
+    with patch.object(subset, "Options", _OutlinesOnly):
+        figure.savefig(file, format=kind, dpi=DPI, metadata=undated)

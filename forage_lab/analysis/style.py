@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from forage_lab.analysis.dataset import Cohort
-from forage_lab.analysis.font import FAMILIES
 
 ONE_COLUMN, TWO_COLUMNS = 3.4, 7.0  # Inches.
 # Okabe and Ito's palette for colour-blind readers, without its faint yellow.
@@ -19,7 +18,6 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
 GREY = "#666666"
 
 _SETTINGS = {
-    "font.family": FAMILIES,
     "font.size": 8,
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
