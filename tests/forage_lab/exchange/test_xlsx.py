@@ -1,4 +1,4 @@
-"""The rows that are written as XML, as openpyxl reads them."""
+"""A workbook's cells, as openpyxl reads them."""
 
 import math
 
@@ -16,7 +16,7 @@ def sheet_of(table, folder):
 
 
 def test_each_kind_of_value_keeps_its_kind(tmp_path):
-    kept = [1, True, 0, False, -2.5e-7, "007", " <a> & b\n", "Γ 😀", "=A1"]
+    kept = [1, True, 0, False, -2.5e-7, "007", " <a> & b\n", "Γ 😀", "<r><b</r>", "=A1"]
     given = [*kept, "a\0b", "", None, pd.NA, math.nan, math.inf]
     _, *cells = sheet_of(pd.DataFrame({"value": given}), tmp_path)["A"]
     read = [cell.value for cell in cells if cell.value is not None]
