@@ -81,7 +81,7 @@ def _workbooks(folder: Path) -> dict[Path, bool]:
 
 
 def _is_as_exported(path: Path) -> bool:
-    """A program that saves a workbook again gives each sheet the dimensions that ours lack."""
+    """A program that saves a workbook again gives each sheet the dimensions that these lack."""
     with contextlib.suppress(OSError, zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as book:
         facts = book.read("docProps/core.xml").decode(errors="replace")
         title = re.search(r">([^<]*)</dc:title>", facts)

@@ -10,7 +10,10 @@ from forage_lab.analysis.report import analyze as reporting
 from forage_lab.core.outputs import OWN_FOLDER
 from forage_lab.study.withdrawal import withdraw
 from tests.support.labs import attend, command, contents, new_study
+from tests.support.places import ROOT
 
+# It wrote workbooks with another library, so this is one that it exported.
+FIRST_WORKBOOK = ROOT / "tests" / "release_0_1" / "study-simulated.xlsx"
 # Each command, and one of its files that a lab might edit.
 RUNS = {
     "freeze --study study --again": "preregistration/methods.md",
@@ -36,6 +39,7 @@ def unrecorded(tmp_path_factory):
             command(*line.split())
         for record in list(study.rglob(OWN_FOLDER)):
             shutil.rmtree(record)
+        shutil.copy(FIRST_WORKBOOK, study / "books")
         yield study
 
 
