@@ -171,7 +171,7 @@ def describe_pools(
         if key not in analysed:
             yield Notice(
                 f"The sessions of {names[key]} ({len(pools[key])}) are not real data. They are "
-                "flagged in the tables and not analysed. To see them, analyse their own folder."
+                "not analysed. To see them, analyse their own folder."
             )
 
 

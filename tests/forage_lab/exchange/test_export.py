@@ -186,6 +186,7 @@ def test_simulated_data_never_pass_for_real(tl_study, map_study, tmp_path, forma
     beside_real = export_study(tl_study, format, tmp_path / "real")
     assert "sim005" not in all_text(beside_real.path)
     assert any("Not exported (simulated" in notice for notice in beside_real.notices)
+    assert not any("in the tables" in notice for notice in beside_real.notices)
     alone = all_text(export_study(map_study, format, tmp_path / "alone").path)
     assert "maps (simulated)" in alone
     assert "SIMULATED DATA" in alone
