@@ -65,8 +65,9 @@ class Messages:
             return f"It crashed: {fatal[1].strip()}."
         if _TRACEBACK in self.text:  # It failed while it was still loading.
             return self.text.strip().splitlines()[-1]
-        code = "" if exit_code is None else f" (exit code {exit_code})"
-        return f"The process was ended from outside{code}, or the computer lost power."
+        if exit_code is None:
+            return "The process was ended from outside, or the computer lost power."
+        return f"The process was ended from outside (exit code {exit_code})."
 
 
 def messages_file(session: Path, kind: Kind) -> Path:

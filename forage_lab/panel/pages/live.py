@@ -159,9 +159,11 @@ class LivePage(Page):
         left = feed.seconds_left if self.state.running else None
         for name in (_FORECAST, _OBSERVER):
             self._tiles[name].setVisible(feed.paradigm.observer is not None)
+        reading = self.view.reading
+        broken_off = not (self.state.running or reading.end)  # No stop is coming any more.
         values = (
-            "–" if self._blind else self.view.reading.forecast_countdown,
-            "–" if self._blind else self.view.reading.observer_countdown,
+            "–" if self._blind or broken_off else reading.forecast_countdown,
+            "–" if self._blind or broken_off else reading.observer_countdown,
             feed.trials[-1].start["trial"] if feed.trials else "–",
             summary.points,
             f"{summary.progress:.0%}",

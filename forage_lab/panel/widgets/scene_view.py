@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
-from PyQt5.QtCore import QPointF, QRectF, Qt
-from PyQt5.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
+from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt5.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from forage_lab.core.record.samples import Samples
@@ -14,6 +14,7 @@ from forage_lab.core.scene import Circle, Lettering, Picture, Rectangle, Scene, 
 from forage_lab.panel.style import LINE, MUTED
 
 _MARGIN_PX = 12
+_TRACE_PX = 1.5
 _MOST_TRACE_POINTS = 4000  # A longer trace is thinned, so that replay keeps its pace.
 
 
@@ -111,14 +112,16 @@ def _draw_trace(painter: QPainter, style: TraceStyle, samples: Samples, scale: f
     """The line is broken where the position is missing."""
     kept = samples[:: -(len(samples) // _MOST_TRACE_POINTS + 1)][::-1]
     known = np.isfinite(kept["x"]) & np.isfinite(kept["y"])
-    painter.setPen(QPen(QColor(style.colour), 0))  # One pixel wide, which Qt draws fastest.
-    for run in np.split(np.arange(len(kept)), np.flatnonzero(np.diff(known)) + 1):
-        if known[run].any():
-            painter.drawPolyline(QPolygonF(QPointF(*at) for at in kept[["x", "y"]][run].tolist()))
-    if known[-1:].any():
+    x, y = kept["x"], kept["y"]
+    steps = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])[known[:-1] & known[1:]]
+    painter.setPen(QPen(QColor(style.colour), _TRACE_PX / scale))
+    # With a pen this wide, one polyline takes Qt thirty times as long as its separate steps.
+    for step in steps.tolist():
+        painter.drawLine(QLineF(*step))
+    if style.dot_px and known[-1:].any():
         painter.setBrush(QColor(style.colour))
         radius = style.dot_px / scale
-        painter.drawEllipse(QPointF(kept["x"][-1], kept["y"][-1]), radius, radius)
+        painter.drawEllipse(QPointF(x[-1], y[-1]), radius, radius)
 
 
 def _drawable(shape: Shape, lettering: Lettering) -> Shape:

@@ -1,5 +1,7 @@
 """One trial at one moment: the participant's display beside the observer's view of it."""
 
+from dataclasses import replace
+
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QFrame, QWidget
 
@@ -80,9 +82,10 @@ class TrialView(QWidget):
         traces = []
         if trial:
             onset, end = span_of(trial)
+            over = trial.first("search_end") and t > end  # A dot would now hide the feedback.
             for stream, style in TRACES.items():
                 if len(samples := feed.samples(stream, onset, min(t, end))):
-                    traces.append((style, samples))
+                    traces.append((replace(style, dot_px=0) if over else style, samples))
         self.mirror.show_traces(traces)
         keys = (f'<span style="color: {s.colour}">●</span> {s.label}' for s, _ in traces)
         self._trace_legend.setText(" &nbsp; ".join(keys))

@@ -130,6 +130,11 @@ def test_the_cause_of_an_end_is_told_from_standard_error(said, cause):
     assert Messages(said).cause(-9).startswith(cause)
 
 
+def test_a_power_cut_is_suggested_only_if_the_panel_did_not_see_the_process_end():
+    assert "lost power" in Messages("").cause(None)
+    assert "lost power" not in Messages("").cause(-9)
+
+
 def test_the_roster_lists_an_unreadable_session_and_can_hide_conditions(played):
     study = played.parents[1]
     (study / "sub-007" / "ses-01").mkdir(parents=True)

@@ -34,7 +34,8 @@ def gaze_pixels(panel, picture, page):
     view = f"window().pages['{page}'].view.mirror"
     left, top, right, bottom = panel.ask(f"describe({view})")["box"]
     inside = picture.crop((left - panel.desktop.width, top, right - panel.desktop.width, bottom))
-    return (np.asarray(inside) == tuple(bytes.fromhex(BLUE[1:]))).all(axis=2).sum()
+    off = np.abs(np.asarray(inside, int) - tuple(bytes.fromhex(BLUE[1:])))
+    return (off < 32).all(axis=2).sum()  # Antialiasing pales a thin line.
 
 
 @pytest.mark.long
@@ -48,7 +49,7 @@ def test_the_panel_shows_gaze_its_loss_and_a_failure_and_asks_for_calibration(tm
 
         def shows_gaze(page):
             (picture := desktop.panel_picture()).save(tmp_path / f"{page}.png")
-            return gaze_pixels(panel, picture, page) > 80
+            return gaze_pixels(panel, picture, page) > 200
 
         panel.wait_for_text("Searching")
         for item in start["items"][:8]:
@@ -88,6 +89,7 @@ def test_the_panel_shows_gaze_its_loss_and_a_failure_and_asks_for_calibration(tm
         assert panel.find(text="Calibrate", enabled=False)
         run.process.kill()
         panel.wait_for_text("Crashed")
+        assert panel.ask("window().pages['Live'].figures[\"Ideal observer's stop\"].text()") == "–"
         panel.ask("window().state.replay(window().state.feed.folder)")
         wait_for(lambda: shows_gaze("Replay"), "gaze in replay")
         assert not panel.ask("'psychopy' in __import__('sys').modules")
