@@ -49,7 +49,7 @@ class Condition(TargetCounts):
     feedback_s: Interval | None = Field(
         default=None,
         title="Feedback duration (s)",
-        description="If not set, the duration given under Timing is used.",
+        description="If not set, the duration under Timing, in Trials, is used.",
     )
 
     def as_level(self) -> Changes:

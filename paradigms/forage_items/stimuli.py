@@ -245,7 +245,7 @@ class DisplaySettings(Settings):
         ge=0,
         le=1,
         title="Grey of the surround",
-        description="The screen's grey around the field and between displays.",
+        description="Shown around the field and between displays, from 0 (white) to 1 (black).",
     )
     least_contrast: float = Field(
         default=0,

@@ -18,7 +18,7 @@ from forage_lab.core.design.searches import (
     PointsPerTarget,
 )
 from forage_lab.core.protocol import Protocol, Settings
-from forage_lab.core.protocol.base import FROM_FILES, IGNORE_DONE_S, IgnoreDone
+from forage_lab.core.protocol.base import FROM_FILES, IGNORE_DONE_S, IgnoreDone, Payment
 from forage_lab.core.protocol.forms import check_keys_differ
 from forage_lab.core.protocol.layout import Alternatives, FormLayout, When
 from forage_maps import design
@@ -366,6 +366,11 @@ class GuessProtocol(MapProtocol):
         title="Payment per map",
         description="Added to the amount due. Under Payment, each exactly right guess counts as "
         "one target.",
+    )
+    payment: Payment = Field(
+        title="Payment",
+        description="How the amount due is computed and worded. Here, each exactly right guess "
+        "counts as one target found.",
     )
     text: GuessText
 

@@ -82,10 +82,10 @@ class SearchText(MapText):
         title="Keys to mark", description="Any one of these characters marks a target."
     )
     zoom_in_keys: Keys = Field(
-        title="Keys to zoom in", description="Each of these characters works as the key."
+        title="Keys to zoom in", description="Any one of these characters zooms in."
     )
     zoom_out_keys: Keys = Field(
-        title="Keys to zoom out", description="Each of these characters works as the key."
+        title="Keys to zoom out", description="Any one of these characters zooms out."
     )
     score: Annotated[str, template("points")] = Field(
         title="Score", description="Shown beside the map."

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PyQt5.QtCore import QTimer
 
+from forage_lab.analysis.wording import counted
 from forage_lab.core.presets import DEFAULT_PRESET, preset_names, preset_text
 from forage_lab.core.protocol import Protocol
 from forage_lab.panel.logic.draft import Draft
@@ -210,8 +211,8 @@ class ProtocolPage(Page):
         if not sessions or protocol.fingerprint() == self.study.protocol().fingerprint():
             return True
         question = (
-            f"This study already has data (sessions: {sessions}). Using {place.name} changes its "
-            "protocol, and later sessions will be analysed apart from the earlier ones. "
-            "Change the protocol?"
+            f"This study already has data from {counted(sessions, 'session')}. Using {place.name} "
+            "changes its protocol, and later sessions will be analysed apart from the earlier "
+            "ones. Change the protocol?"
         )
         return confirmed(self, question)

@@ -13,6 +13,7 @@ from forage_lab.panel.widgets import kit
 
 NARROW_PX = 92
 _PARAGRAPH_PX, _LINES_PX = 140, 72
+_LINE_CHARACTERS = 48  # More would be cut off in a field of one line.
 _NOT_SET = "Not set"
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -80,9 +81,12 @@ def _chooser(field: Field, value: Any, choose: Callable[[object], None]) -> QWid
 
 
 def _text_editor(field: Field, text: str, type_in: Callable[[str], None]) -> QWidget:
-    if field.kind == "lines" or field.key[-1] == "body" or "\n" in text:
+    is_paragraph = field.key[-1] == "body" or "\n" in text
+    is_long = field.kind == "text" and not field.is_path and len(text) > _LINE_CHARACTERS
+    if field.kind == "lines" or is_paragraph or is_long:
         paragraph = QPlainTextEdit(text)
-        paragraph.setFixedHeight(_PARAGRAPH_PX if field.kind == "text" else _LINES_PX)
+        is_tall = field.kind == "text" and is_paragraph
+        paragraph.setFixedHeight(_PARAGRAPH_PX if is_tall else _LINES_PX)
         paragraph.setPlaceholderText("One per line" if field.kind == "lines" else "")
         paragraph.setTabChangesFocus(True)
         paragraph.textChanged.connect(lambda: type_in(paragraph.toPlainText()))

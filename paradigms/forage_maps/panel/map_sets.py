@@ -61,7 +61,7 @@ class MapSets(StimulusChooser):
 
     def _make(self, doing: str, out: Path, *arguments: str) -> None:
         def use(said: str) -> None:
-            self._job.outcome.say(said.strip(), "pass")
+            self._job.outcome.say(f"The set {out.name} was made.\n{said.strip()}", "pass")
             self.chosen.emit("maps", out)
 
         self._job.run(doing, "maps", *arguments, f"--out={out}", then=use)
