@@ -93,7 +93,10 @@ def test_ideal_foragers_show_the_crossover_and_match_the_live_observer(tmp_path)
     assert means[0]["75"] > means[0]["50"] > means[0]["25"]
     assert means[1]["75"] < means[1]["50"] < means[1]["25"]
     assert found.findings[0].startswith("The paper's crossover appears.")
-    assert found.results["predictions"]["correlations"]["live_stop_time"].rmse < 1e-4
+    trials = found.cohort.analysed_trials
+    earliest = np.where(trials["found"] == 0, 0.25, 0)  # Done does not count just after onset.
+    expected = np.maximum(trials["live_stop_time"], earliest)
+    np.testing.assert_allclose(trials["giving_up_time"], expected, atol=1e-4)
 
 
 def test_a_within_design_is_analysed_by_each_trials_own_condition(tmp_path):
