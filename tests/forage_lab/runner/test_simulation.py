@@ -86,8 +86,13 @@ def test_a_script_without_a_main_guard_is_run_only_once(tmp_path):
         "from forage_lab.core import workers\n"
         "workers.WORTH_A_WORKER_S = 1e-9\n"
         "print('begun', flush=True)\n"
-        "tasks = [lambda: time.sleep(0.1) or os.getpid()] * 8\n"
-        "print(len(set(workers.share_out(tasks, 2, lambda done, total: None))))\n"
+        "parent, joined, limit = os.getpid(), __file__ + '.joined', time.time() + 120\n"
+        "def task():\n"
+        "    while os.getpid() == parent and not os.path.exists(joined) and time.time() < limit:\n"
+        "        time.sleep(0.01)\n"
+        "    open(joined, 'a').close()\n"
+        "    return os.getpid()\n"
+        "print(len(set(workers.share_out([task] * 8, 2, lambda done, total: None))))\n"
     )
     ran = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert ran.stdout.split() == ["begun", "2"]

@@ -160,7 +160,7 @@ def test_rescoring_gives_both_results_and_leaves_the_log(tmp_path):
     assert list(Amendments.of(study).corrected_targets(session.header)) == ["a"]
 
     report = api.analyze(study, tmp_path / "out")
-    assert "3 of 3 targets were found (as run: 2 of 2)" in report.read_text()
+    assert "3 of 3 targets were found (as run: 2 of 2)" in report.read_text(encoding="utf-8")
     trials = pd.read_csv(next(report.parent.rglob("trials.csv"))).set_index("map")
     columns = ["found", "false_marks", "rescored_found", "rescored_false_marks"]
     # The two marks in the new box are one find, and the mark far from both is still false.
