@@ -12,6 +12,7 @@ from forage_lab.core.forms.course import SessionForms
 from forage_lab.core.protocol import Protocol, Rig
 from forage_lab.core.record import Event, Kind, Recorder, TrialEvents, event, read_session
 from forage_lab.core.record.header import software_versions, wall_clock
+from forage_lab.core.scene import Size
 from forage_lab.core.script import (
     AskFlaw,
     BetweenTrials,
@@ -32,7 +33,7 @@ from forage_lab.core.simulated_input import SimulatedInput
 from forage_lab.core.task import USUAL_GAMMA, Forager, Setup, Task
 from forage_lab.runner.console import Console, Stop
 from forage_lab.runner.listener import Listener
-from forage_lab.runner.stage import Stage
+from forage_lab.runner.stage import Stage, VirtualStage
 from forage_lab.study.amendments import Amendments
 from forage_lab.study.enrolment import readable_sessions
 from forage_lab.study.folders import study_of
@@ -53,6 +54,14 @@ def make_setup(
     degree = rig.pixels_per_degree(stage.screen_width)
     gamma = rig.gamma or (USUAL_GAMMA if rig.assumed else None)
     return Setup(protocol, condition, seed, stage.size, degree, related, study, gamma)
+
+
+def rehearsal_setup(
+    protocol: Protocol, rig: Rig, window: Size, screen: Size, study: Path, kind: Kind = "real"
+) -> Setup[Any]:
+    """For building the task with no window open, to learn whether it could run in this one."""
+    stage = VirtualStage(window, screen.width)
+    return make_setup(protocol, rig, stage, study, kind, protocol.groups[0], seed=0)
 
 
 class SessionRunner:

@@ -16,8 +16,8 @@ from forage_lab.devices.choice import devices_of
 from forage_lab.devices.guard import Devices
 from forage_lab.runner.consent import obtain_consent
 from forage_lab.runner.resuming import check_resumable, rig_for_resuming
-from forage_lab.runner.session import SessionRunner, make_setup
-from forage_lab.runner.stage import Stage, VirtualStage
+from forage_lab.runner.session import SessionRunner, rehearsal_setup
+from forage_lab.runner.stage import Stage
 from forage_lab.study.backup import back_up
 from forage_lab.study.enrolment import Enrolment
 from forage_lab.study.folders import study_of
@@ -78,9 +78,9 @@ def _rehearse(
 ) -> None:
     """Build the task for this screen with no window, to raise its errors and give its notices."""
     paradigm, screen = paradigm_named(protocol.paradigm), screen_size(rig.screen)
-    stage = VirtualStage(window_size(rig, screen), screen.width)
+    window = window_size(rig, screen)
     materials_of(protocol.paradigm).prepare(protocol, callbacks.progress)
-    setup = make_setup(protocol, rig, stage, study, kind, protocol.groups[0], seed=0)
+    setup = rehearsal_setup(protocol, rig, window, screen, study, kind)
     task = paradigm.task(setup)
     check_text(paradigm, setup)
     for notice in task.notices:

@@ -12,8 +12,7 @@ from forage_lab.study.materials import materials_of
 
 def misfit(study: StudyFolder, screens: Sequence[Size]) -> str:
     """Why a session could not start on this computer's `screens`, or else nothing."""
-    from forage_lab.runner.session import make_setup  # The panel starts sooner without these.
-    from forage_lab.runner.stage import VirtualStage
+    from forage_lab.runner.session import rehearsal_setup  # The panel starts sooner without it.
 
     try:
         protocol, rig = study.protocol(), study.rig()
@@ -23,8 +22,8 @@ def misfit(study: StudyFolder, screens: Sequence[Size]) -> str:
     if rig.screen >= len(screens):
         return f"The participant's screen, number {rig.screen}, is not connected."
     try:
-        stage = VirtualStage(window_size(rig, screens[rig.screen]), screens[rig.screen].width)
-        setup = make_setup(protocol, rig, stage, study.path, "real", protocol.groups[0], seed=0)
+        screen = screens[rig.screen]
+        setup = rehearsal_setup(protocol, rig, window_size(rig, screen), screen, study.path)
         paradigm_named(protocol.paradigm).task(setup)
     except ForageLabError as error:
         return str(error)

@@ -1,7 +1,6 @@
 """Whether a task fits the screen. The task itself is asked, so that any paradigm can be."""
 
 from pathlib import Path
-from typing import Any
 
 from forage_lab.core.discovery import paradigm_named
 from forage_lab.core.errors import ForageLabError
@@ -10,10 +9,8 @@ from forage_lab.core.progress import Progress
 from forage_lab.core.protocol import Protocol, Rig
 from forage_lab.core.protocol.rig import RIG_FILE
 from forage_lab.core.scene import Size
-from forage_lab.core.task import Setup
 from forage_lab.core.text.check import check_text
-from forage_lab.runner.session import make_setup
-from forage_lab.runner.stage import VirtualStage
+from forage_lab.runner.session import rehearsal_setup
 from forage_lab.study.materials import materials_of
 from forage_lab.window.checks.result import Check
 
@@ -32,17 +29,17 @@ def judge_fit(protocol: Protocol, rig: Rig, screen: Size, study: Path, progress:
     name, window = f"Fit of {protocol.name}", window_size(rig, screen)
     paradigm = paradigm_named(protocol.paradigm)
 
-    def setup_in(size: Size) -> Setup[Any]:
-        stage = VirtualStage(size, screen.width)
-        return make_setup(protocol, rig, stage, study, "real", protocol.groups[0], seed=0)
-
     try:
         materials_of(protocol.paradigm).prepare(protocol, progress)
-        setup = setup_in(window)
+        setup = rehearsal_setup(protocol, rig, window, screen, study)
         notices = paradigm.task(setup).notices
         check_text(paradigm, setup)
         # What the task would say in a window of any size is not about this one.
-        anywhere = paradigm.task(setup_in(_AMPLE_WINDOW)).notices if notices else ()
+        anywhere = (
+            paradigm.task(rehearsal_setup(protocol, rig, _AMPLE_WINDOW, screen, study)).notices
+            if notices
+            else ()
+        )
     except ForageLabError as error:
         return Check.of(name, "fail", "The task cannot run on this screen.", str(error))
     if own := [notice for notice in notices if notice not in anywhere]:
