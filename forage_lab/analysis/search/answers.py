@@ -101,7 +101,7 @@ def _fill_detection(section: Section, cohort: Cohort) -> None:
         '1995). A higher c is a greater reluctance to answer "present".'
     )
     if not needs.answers_by_key(cohort):
-        text += " That answer is taken to be given on any trial on which an item was marked."
+        text += " Marking any item counts as that answer."
     if any(_common_size(counts[of]) for of in _COUNTS.values()):
         text += (
             " The cells differ in their numbers of trials, which alone would make these values "

@@ -72,7 +72,7 @@ def _fill(section: Section, cohort: Cohort) -> None:
                 f"The personal forecast is of {_TIMES[target]}. It is a Bayesian regression that "
                 "starts from a population prior and learns from the participant's earlier trials "
                 "alone. It says when this person will leave, where an ideal observer says when "
-                "they should, so its accuracy is no evidence for a model of why. The running "
+                "they should, so its accuracy does not show why people leave. The running "
                 "median is that of the participant's earlier times in the same condition and, "
                 "where find times are known, with as many finds. All are scored on the analysed "
                 "trials that every one of them predicts, which leaves out a session's first trial."

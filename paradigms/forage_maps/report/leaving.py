@@ -95,7 +95,7 @@ def _summary(searches: Searches, fits: Mapping[str, ModelFit]) -> str:
     ]
     return (
         "Each participant's median rate at leaving was compared with their average rate, in "
-        f"targets per click. {' '.join(each)}"
+        f"targets per click. The bias is the first minus the second. {' '.join(each)}"
     )
 
 
